@@ -78,6 +78,40 @@ func TestAClosedConnectionCostsNoCall(t *testing.T) {
 	f.with(func() { expect.Equal(t, f.users, []string{"ann", "ann", "ann"}) })
 }
 
+func TestAnIdleConnectionsEndIsNoReasonToLeaveAReplica(t *testing.T) {
+	first, second := newFake(t, wire{}), newFake(t, wire{})
+	ns := first.connect(t, "hive2", properties{"uri": first.addr + "," + second.addr})
+	expect.NoError(t, exists(t, ns, "default"))
+	first.hangUp()
+	expect.NoError(t, exists(t, ns, "default"))
+	first.hangUp()
+	expect.Call(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: []string{"default", "t"}, Location: "t"})).OK(t)
+	expect.Equal(t, second.takeCalls(), nil)
+}
+
+func TestAReplicaThatGreetsButStallsIsLeft(t *testing.T) {
+	first, second := newFake(t, wire{}), newFake(t, wire{})
+	ns := first.connect(t, "hive2", properties{"uri": first.addr + "," + second.addr, "read_timeout": "500", "max_retries": "1"})
+	first.with(func() { first.stall = "get_all_databases" })
+	expect.NoError(t, exists(t, ns, "default"))
+	expect.Call(ns.ListNamespaces(t.Context(), &lancens.ListNamespacesRequest{})).OK(t)
+	expect.Equal(t, second.takeCalls(), []string{"get_all_databases"})
+}
+
+func TestRetriesEndAtTheLimitOrWithTheContext(t *testing.T) {
+	f := newFake(t, wire{})
+	f.with(func() { f.down = true })
+	ns := f.connect(t, "hive2", properties{"ugi": "bob", "max_retries": "2"})
+	expect.Error(t, exists(t, ns, "default"), lancens.ErrServiceUnavailable, f.addr)
+	expect.Equal(t, f.takeCalls(), []string{"set_ugi", "set_ugi", "set_ugi"})
+
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	_, err := f.connect(t, "hive2", properties{"max_retries": "1000"}).NamespaceExists(ctx, &lancens.NamespaceExistsRequest{ID: []string{"default"}})
+	expect.Error(t, err, lancens.ErrServiceUnavailable)
+	expect.Error(t, err, context.DeadlineExceeded)
+}
+
 func TestFailover(t *testing.T) {
 	for name, uriOf := range map[string]func(*fake) string{
 		"thrift": func(f *fake) string { return f.addr },

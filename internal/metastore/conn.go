@@ -111,6 +111,21 @@ func answered(err error) bool {
 	return err == nil || raised
 }
 
+// send makes a caller's call, and reports whether the server may have seen it.
+func (c *conn) send(ctx context.Context, call *Call) (sent bool, err error) {
+	err = c.until(ctx, func() error {
+		// A write into a dead connection would leave its outcome unknown.
+		if call.writes {
+			if err := c.ping(); err != nil {
+				return err
+			}
+		}
+		sent = true
+		return c.exchange(call)
+	})
+	return sent, err
+}
+
 func (c *conn) exchange(call *Call) error {
 	c.seq++
 	message, err := call.encode(c.protocol, c.seq)

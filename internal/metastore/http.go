@@ -53,14 +53,15 @@ func (t *overHTTP) Close() (err error) {
 // Do goes on to the next server when one is unavailable, unless that one may
 // have made the write.
 func (t *overHTTP) Do(ctx context.Context, call *Call) error {
-	first := int(t.preferred.Load())
-	for i := 1; ; i++ {
-		err := t.post(ctx, t.servers[(first+i-1)%len(t.servers)], call)
+	server := int(t.preferred.Load())
+	for untried := len(t.servers) - 1; ; untried-- {
+		err := t.post(ctx, t.servers[server], call)
 		if !errors.Is(err, lancens.ErrServiceUnavailable) || ctx.Err() != nil {
 			return err
 		}
-		t.preferred.Store(int64((first + i) % len(t.servers)))
-		if i == len(t.servers) || errors.Is(err, lancens.ErrUnknownOutcome) {
+		server = (server + 1) % len(t.servers)
+		t.preferred.Store(int64(server))
+		if untried == 0 || errors.Is(err, lancens.ErrUnknownOutcome) {
 			return err
 		}
 		if err := lancens.CallFrom(ctx).Refresh(ctx); err != nil {

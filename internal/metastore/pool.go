@@ -62,79 +62,82 @@ func (p *pool) connect(ctx context.Context) (*conn, error) {
 
 // Do repeats a read that got no answer, and a write that was never sent.
 func (p *pool) Do(ctx context.Context, call *Call) error {
-	delays := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 5 * time.Second}
-	for retries, mayBeStale := p.retries, true; ; {
-		a := p.try(ctx, call)
-		_, untrusted := errors.AsType[*tls.CertificateVerificationError](a.err)
-		switch {
-		case a.sent && answered(a.err):
-			return a.err
-		case a.sent && call.writes:
-			return lancens.Errorf(lancens.ErrServiceUnavailable, "%w: %w", a.err, lancens.ErrUnknownOutcome)
-		case errors.Is(a.err, sasl.ErrRefused):
-			return lancens.Errorf(lancens.ErrUnauthenticated, "%w", a.err)
-		case ctx.Err() != nil, untrusted, errors.Is(a.err, puddle.ErrClosedPool):
-			return lancens.Errorf(lancens.ErrServiceUnavailable, "%w", a.err)
-		case a.reused && mayBeStale && !errors.Is(a.err, os.ErrDeadlineExceeded):
-			// Servers close idle connections, which is no outage and costs no retry.
-			mayBeStale = false
-		case retries == 0:
-			return lancens.Errorf(lancens.ErrServiceUnavailable, "%w", a.err)
-		case !sleep(ctx, delays.NextBackOff()):
-			return lancens.Errorf(lancens.ErrServiceUnavailable, "%w: %w", a.err, ctx.Err())
-		default:
-			retries--
+	tries := 0
+	try := func() attempt {
+		if tries++; tries > 1 {
+			if err := lancens.CallFrom(ctx).Refresh(ctx); err != nil {
+				return attempt{err: err}
+			}
 		}
-		if err := lancens.CallFrom(ctx).Refresh(ctx); err != nil {
-			return err
-		}
+		return p.try(ctx, call)
 	}
+	delays := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 5 * time.Second}
+	last, gaveUp := backoff.Retry(ctx, func() (attempt, error) {
+		a := try()
+		if a.stale {
+			a = try()
+		}
+		if a.transient {
+			return a, a.err
+		}
+		return a, nil
+	}, backoff.WithBackOff(delays), backoff.WithMaxTries(uint(p.retries)+1), backoff.WithMaxElapsedTime(0))
+	if gaveUp != nil && ctx.Err() != nil {
+		return fmt.Errorf("%w: %w", last.err, ctx.Err())
+	}
+	return last.err
 }
 
 // An attempt is how one try of a call went.
 type attempt struct {
-	err    error
-	reused bool // the connection had served a call before
-	sent   bool // the server may have seen the call
+	err       error // as the caller gets it
+	transient bool  // another try is safe, and may do better
+
+	// stale says that the server seems to have closed the connection while it
+	// was idle. That is no outage, so it costs neither a retry nor the server its place.
+	stale bool
 }
 
-func (p *pool) try(ctx context.Context, call *Call) (a attempt) {
+func (p *pool) try(ctx context.Context, call *Call) attempt {
 	resource, err := p.conns.Acquire(ctx)
 	if err != nil {
-		return attempt{err: err}
+		return failed(ctx, err, false)
 	}
 	c := resource.Value()
-	a.reused, c.used = c.used, true
-	a.err = c.until(ctx, func() error {
-		// A write into a dead connection would leave its outcome unknown.
-		if call.writes {
-			if err := c.ping(); err != nil {
-				return err
-			}
-		}
-		a.sent = true
-		return c.exchange(call)
-	})
-	if !c.broken {
-		resource.Release()
+	reused := c.used
+	c.used = true
+	sent, err := c.send(ctx, call)
+	if c.broken {
+		defer resource.Destroy()
+	} else {
+		defer resource.Release()
+	}
+	if answered(err) {
+		return attempt{err: err}
+	}
+
+	a := failed(ctx, fmt.Errorf("%s on %s: %w", call.method, p.addrs[c.server], err), sent && call.writes)
+	if ctx.Err() != nil {
 		return a
 	}
-	if ctx.Err() == nil {
-		// The other connections to this server are likely to be dead too.
+	p.conns.Reset() // The other connections are likely to be dead too.
+	if a.stale = a.transient && reused && !errors.Is(err, os.ErrDeadlineExceeded); !a.stale {
 		p.preferred.CompareAndSwap(int64(c.server), int64((c.server+1)%len(p.addrs)))
-		p.conns.Reset()
-		a.err = fmt.Errorf("%s on %s: %w", call.method, p.addrs[c.server], a.err)
 	}
-	resource.Destroy()
 	return a
 }
 
-// sleep reports whether ctx outlasted the delay.
-func sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-time.After(delay):
-		return true
-	case <-ctx.Done():
-		return false
+// failed judges an attempt that got no answer.
+func failed(ctx context.Context, err error, mayHaveWritten bool) attempt {
+	switch {
+	case mayHaveWritten:
+		return attempt{err: lancens.Errorf(lancens.ErrServiceUnavailable, "%w: %w", err, lancens.ErrUnknownOutcome)}
+	case errors.Is(err, sasl.ErrRefused):
+		return attempt{err: lancens.Errorf(lancens.ErrUnauthenticated, "%w", err)}
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return attempt{
+		err:       lancens.Errorf(lancens.ErrServiceUnavailable, "%w", err),
+		transient: ctx.Err() == nil && !untrusted && !errors.Is(err, puddle.ErrClosedPool),
 	}
 }
