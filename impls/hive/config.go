@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/url"
-	"os"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/metastore"
-	"github.com/lancens/lancens/internal/sasl"
 	"github.com/lancens/lancens/internal/transport"
 )
 
@@ -43,19 +39,22 @@ func connect(cfg *lancens.Config) (t metastore.Transport, owner string, err erro
 	if cfg.Has(keyUGI) && dialer.User == "" {
 		return nil, "", fmt.Errorf("the property %s names no user", keyUGI)
 	}
-
-	if uris[0].Scheme != schemeThrift {
-		if auth(cfg) != authNone || cfg.Bool(keyFramed) {
-			return nil, "", errors.New("HTTP mode has no SASL login and no framing; use auth_token, OAuth2 or a header")
-		}
-		if cfg.Bool(keyTLS) && slices.ContainsFunc(uris, func(u *url.URL) bool { return u.Scheme == "http" }) {
-			return nil, "", fmt.Errorf("%s is set, so the URI must start with https", keyTLS)
-		}
-		owner = cmp.Or(dialer.User, localUser())
-		t, err = metastore.NewHTTP(shared, dialer.Protocol, uris, owner)
-		return t, owner, err
+	if uris[0].Scheme == schemeThrift {
+		return connectSockets(cfg, shared, dialer, uris)
 	}
 
+	if auth(cfg) != authNone || cfg.Bool(keyFramed) {
+		return nil, "", errors.New("HTTP mode has no SASL login and no framing; use auth_token, OAuth2 or a header")
+	}
+	if cfg.Bool(keyTLS) && slices.ContainsFunc(uris, func(u *url.URL) bool { return u.Scheme == "http" }) {
+		return nil, "", fmt.Errorf("%s is set, so the URI must start with https", keyTLS)
+	}
+	owner = cmp.Or(dialer.User, localUser())
+	t, err = metastore.NewHTTP(shared, dialer.Protocol, uris, owner)
+	return t, owner, err
+}
+
+func connectSockets(cfg *lancens.Config, shared transport.Settings, dialer metastore.Dialer, uris []*url.URL) (t metastore.Transport, owner string, err error) {
 	if shared.Token != "" || shared.OAuth.IsSet() {
 		return nil, "", errors.New("a token needs HTTP mode, but the URI starts with thrift")
 	}
@@ -113,61 +112,3 @@ func parseURIs(list string) (uris []*url.URL, err error) {
 }
 
 var errURI = errors.New("the property uri is not a list of thrift://HOST:PORT, or of http(s)://HOST:PORT/PATH")
-
-func auth(cfg *lancens.Config) string {
-	switch {
-	case cfg.Has(keyAuth):
-		return cfg.String(keyAuth)
-	case cfg.Has(keyPassword):
-		return authPlain
-	case slices.ContainsFunc([]string{keyService, keyPrincipal, keyKeytab, keyCache, keyKrb5Conf, keyProtection}, cfg.Has):
-		return authKerberos
-	}
-	return authNone
-}
-
-// addLayer sets the dialer's login or framing, and returns the user, if that names one.
-func addLayer(cfg *lancens.Config, dialer *metastore.Dialer) (owner string, err error) {
-	mode := auth(cfg)
-	switch {
-	case mode == authNone:
-		if cfg.Bool(keyFramed) {
-			dialer.Layer = func(conn io.ReadWriter, _ string) (io.ReadWriter, error) { return sasl.Framed(conn), nil }
-		}
-		return dialer.User, nil
-	case cfg.Bool(keyFramed), cfg.Has(keyUGI):
-		return "", fmt.Errorf("a SASL login has its own framing and user, so it excludes the properties %s and %s", keyFramed, keyUGI)
-	case mode == authKerberos:
-		k := kerberos(cfg)
-		dialer.Layer = k.Login
-		return k.User()
-	}
-	name, password := cfg.String(keyUsername), cfg.String(keyPassword)
-	if name == "" || password == "" || strings.Contains(name+password, "\x00") {
-		return "", fmt.Errorf("the plain login needs the properties %s and %s, with no NUL in either", keyUsername, keyPassword)
-	}
-	if dialer.TLS == nil {
-		cfg.Logger.Warn("the password goes to the metastore unencrypted; set " + keyTLS)
-	}
-	dialer.Layer = func(conn io.ReadWriter, _ string) (io.ReadWriter, error) { return sasl.Plain(conn, name, password) }
-	return name, nil
-}
-
-func kerberos(cfg *lancens.Config) *sasl.Kerberos {
-	return &sasl.Kerberos{
-		Config:    cmp.Or(cfg.String(keyKrb5Conf), os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
-		Keytab:    cfg.String(keyKeytab),
-		Principal: cfg.String(keyPrincipal),
-		Cache:     cmp.Or(cfg.String(keyCache), os.Getenv("KRB5CCNAME"), "/tmp/krb5cc_"+strconv.Itoa(os.Getuid())),
-		Service:   cfg.String(keyService),
-		Least:     1 << slices.Index(protections, cfg.String(keyProtection)),
-	}
-}
-
-// localUser is who Hive's own client would say that it is.
-func localUser() string {
-	if u, err := user.Current(); err == nil {
-		return u.Username
-	}
-	return "lancens"
-}
