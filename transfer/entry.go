@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/namespaces"
 	"github.com/lancens/lancens/internal/propkey"
 	"github.com/lancens/lancens/storage"
 )
@@ -27,7 +28,7 @@ func (c *copier) copyEntry(ctx context.Context, e *Entry) {
 }
 
 func (c *copier) copyNamespace(ctx context.Context, e *Entry) (Outcome, error) {
-	if exists, err := namespaceExists(ctx, c.to, e.To); exists || err != nil {
+	if exists, err := namespaces.Exists(ctx, c.to, e.To); exists || err != nil {
 		return Present, err
 	}
 	source, err := c.from.DescribeNamespace(ctx, &lancens.DescribeNamespaceRequest{ID: e.From})
@@ -100,27 +101,4 @@ func portable(properties map[string]string, local propkey.Set) map[string]string
 	kept := maps.Clone(properties)
 	maps.DeleteFunc(kept, func(key, _ string) bool { return local.Has(key) })
 	return kept
-}
-
-// EnsureNamespace creates a namespace and its parents, where they are missing.
-func EnsureNamespace(ctx context.Context, ns lancens.Namespace, id []string) error {
-	if exists, err := namespaceExists(ctx, ns, id); exists || err != nil || len(id) == 0 {
-		return err
-	}
-	if err := EnsureNamespace(ctx, ns, id[:len(id)-1]); err != nil {
-		return err
-	}
-	_, err := ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: id})
-	if errors.Is(err, lancens.ErrNamespaceAlreadyExists) {
-		return nil
-	}
-	return err
-}
-
-func namespaceExists(ctx context.Context, ns lancens.Namespace, id []string) (bool, error) {
-	_, err := ns.NamespaceExists(ctx, &lancens.NamespaceExistsRequest{ID: id})
-	if errors.Is(err, lancens.ErrNamespaceNotFound) {
-		return false, nil
-	}
-	return err == nil, err
 }

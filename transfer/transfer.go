@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/namespaces"
 	"github.com/lancens/lancens/internal/parallel"
 )
 
@@ -102,10 +103,10 @@ func (c *copier) prepare(ctx context.Context) error {
 		parent = parent[:len(parent)-1]
 	}
 	if c.DryRun {
-		_, err := namespaceExists(ctx, c.to, parent)
+		_, err := namespaces.Exists(ctx, c.to, parent)
 		return err
 	}
-	return EnsureNamespace(ctx, c.to, parent)
+	return namespaces.Ensure(ctx, c.to, parent)
 }
 
 func (c *copier) copyAll(ctx context.Context, entries []Entry) {

@@ -15,6 +15,7 @@ import (
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/dir"
 	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/internal/namespaces"
 	"github.com/lancens/lancens/transfer"
 )
 
@@ -36,7 +37,7 @@ func catalogs(t *testing.T, tables []string, options ...lancens.Option) (from, t
 func declare(t *testing.T, ns *lancens.Client, table string, properties map[string]string) {
 	t.Helper()
 	id := strings.Split(table, ".")
-	expect.NoError(t, transfer.EnsureNamespace(t.Context(), ns, id[:len(id)-1]))
+	expect.NoError(t, namespaces.Ensure(t.Context(), ns, id[:len(id)-1]))
 	_, err := ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: id, Properties: properties})
 	expect.NoError(t, err)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lancens/lancens"
-	"github.com/lancens/lancens/transfer"
+	"github.com/lancens/lancens/internal/namespaces"
 )
 
 func (a *app) namespaceCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *app) createNamespaceCommand() *cobra.Command {
 	cmd.RunE = a.onCatalog(withID(func(ctx context.Context, ns *lancens.Client, id, _ []string) error {
 		req := &lancens.CreateNamespaceRequest{ID: id, Properties: *properties}
 		if parents && len(id) > 0 {
-			if err := transfer.EnsureNamespace(ctx, ns, id[:len(id)-1]); err != nil {
+			if err := namespaces.Ensure(ctx, ns, id[:len(id)-1]); err != nil {
 				return err
 			}
 			req.Mode = lancens.ModeExistOk
