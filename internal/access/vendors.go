@@ -4,15 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expiring"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/storage"
 )
@@ -39,13 +38,18 @@ type vendors struct {
 	mu       sync.Mutex
 	byScheme map[string]vending.Vendor
 
-	cache   *lru.Cache[string, cached] // nil if disabled
-	flights singleflight.Group
+	cache *lru.Cache[grantKey, *credentials] // nil if disabled
 }
 
-type cached struct {
-	options map[string]string
-	until   time.Time
+// credentials are vended storage options, which expire when they may no longer
+// be handed out.
+type credentials = expiring.Value[map[string]string]
+
+// A grantKey is a [vending.Grant] without the caller's secret.
+type grantKey struct {
+	location   storage.Location
+	permission vending.Permission
+	token      [sha256.Size]byte
 }
 
 func newVendors(cfg *lancens.Config) (*vendors, error) {
@@ -58,7 +62,7 @@ func newVendors(cfg *lancens.Config) (*vendors, error) {
 	}
 	var err error
 	if cfg.Bool(keyCache) {
-		if v.cache, err = lru.New[string, cached](maxCached); err != nil {
+		if v.cache, err = lru.New[grantKey, *credentials](maxCached); err != nil {
 			return nil, err
 		}
 	}
@@ -104,49 +108,33 @@ func (v *vendors) vend(ctx context.Context, r Request) (map[string]string, error
 	if err != nil {
 		return nil, err
 	}
-	if v.cache == nil {
-		fresh, err := fetch(ctx, vendor, grant)
-		return fresh.options, err
-	}
-	key := fmt.Sprintf("%d %x %s", grant.Permission, sha256.Sum256([]byte(grant.Token)), grant.Location)
-	if options, ok := v.lookup(key); ok {
-		return options, nil
-	}
-	flight := v.flights.DoChan(key, func() (any, error) {
-		if options, ok := v.lookup(key); ok {
-			return options, nil // a flight landed just after our first look
+	return v.cached(grant).GetWith(ctx, func(ctx context.Context) (map[string]string, time.Time, error) {
+		fresh, err := vendor.Vend(ctx, grant)
+		if err != nil {
+			return nil, time.Time{}, err
 		}
-		// Others may be waiting, so the call outlives the caller who began it.
-		// The vendor's own timeouts end it.
-		fresh, err := fetch(context.WithoutCancel(ctx), vendor, grant)
-		if !fresh.until.IsZero() {
-			v.cache.Add(key, fresh)
+		reuse := min(time.Until(fresh.Expires)/2, longestReuse)
+		if reuse < shortestReuse {
+			reuse = 0
 		}
-		return fresh.options, err
+		return withExpiry(fresh.Options, fresh.Expires), time.Now().Add(reuse), nil
 	})
-	select {
-	case result := <-flight:
-		return result.Val.(map[string]string), result.Err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
-func (v *vendors) lookup(key string) (map[string]string, bool) {
-	entry, ok := v.cache.Get(key)
-	return entry.options, ok && time.Now().Before(entry.until)
-}
-
-func fetch(ctx context.Context, vendor vending.Vendor, grant vending.Grant) (cached, error) {
-	credentials, err := vendor.Vend(ctx, grant)
-	if err != nil {
-		return cached{}, err
+// cached returns the credentials that all callers with this grant share.
+func (v *vendors) cached(grant vending.Grant) *credentials {
+	if v.cache == nil {
+		return new(credentials)
 	}
-	entry := cached{options: withExpiry(credentials.Options, credentials.Expires)}
-	if reuse := min(time.Until(credentials.Expires)/2, longestReuse); reuse >= shortestReuse {
-		entry.until = time.Now().Add(reuse).Round(0) // wall time, which runs on while a machine sleeps
+	key := grantKey{grant.Location, grant.Permission, sha256.Sum256([]byte(grant.Token))}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	shared, ok := v.cache.Get(key)
+	if !ok {
+		shared = new(credentials)
+		v.cache.Add(key, shared)
 	}
-	return entry, nil
+	return shared
 }
 
 // grant decides what a caller's credentials may do.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/access"
+	"github.com/lancens/lancens/internal/expect"
 )
 
 var vendingOn = options{"credential_vendor.enabled": "true", "credential_vendor.permission": "write"}
@@ -65,7 +66,7 @@ func TestCredentialsAreReusedForHalfTheirLife(t *testing.T) {
 		wait        time.Duration
 		calls       int64
 	}{
-		{"20m", "true", 9 * time.Minute, 1},
+		{"20m", "true", 8 * time.Minute, 1},
 		{"20m", "true", 11 * time.Minute, 2},
 		{"12h", "true", 31 * time.Minute, 2},
 		{"90s", "true", 0, 2},
@@ -82,6 +83,22 @@ func TestCredentialsAreReusedForHalfTheirLife(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCredentialsInUseAreRenewedWithoutAWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := connect(t, options{"credential_vendor.enabled": "true", "credential_vendor.aws_duration_millis": "20m"})
+		expect.Call(vend(t.Context(), a, "fake://b/t", lancens.Identity{})).OK(t)
+		for range 60 {
+			time.Sleep(30 * time.Second)
+			asked := time.Now()
+			got := expect.Call(vend(t.Context(), a, "fake://b/t", lancens.Identity{})).OK(t)
+			if time.Since(asked) > 0 || got["expires_at_millis"] < millisFromNow(10*time.Minute) {
+				t.Errorf("at %s, a wait of %v gave %v", millisFromNow(0), time.Since(asked), got)
+			}
+		}
+		time.Sleep(time.Second) // for the last renewal to end
+	})
 }
 
 func TestConcurrentCallersShareOneVendorCall(t *testing.T) {

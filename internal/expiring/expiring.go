@@ -11,10 +11,15 @@ import (
 // one is renewed for the last fifth of its life.
 const maxLead = time.Minute
 
+// A Fetch returns a value and the time of its expiry, or zero for none. Callers
+// share it, so its context is never cancelled, and it must bound its own time.
+type Fetch[T any] = func(context.Context) (T, time.Time, error)
+
 // A Value is fetched on first use and again shortly before it expires. It is
-// safe for concurrent use, and runs one fetch at a time.
+// safe for concurrent use, and runs one fetch at a time. The zero Value is for
+// [Value.GetWith].
 type Value[T any] struct {
-	fetch func(context.Context) (T, time.Time, error)
+	fetch Fetch[T]
 
 	mu            sync.Mutex
 	value         T
@@ -29,22 +34,22 @@ type flight[T any] struct {
 	err   error
 }
 
-// New returns a Value that fetch fills. Fetch also returns the time of expiry,
-// or zero for none. Callers share it, so its context is never cancelled, and it
-// must bound its own time.
-func New[T any](fetch func(context.Context) (T, time.Time, error)) *Value[T] {
-	return &Value[T]{fetch: fetch}
-}
+// New returns a Value that fetch fills.
+func New[T any](fetch Fetch[T]) *Value[T] { return &Value[T]{fetch: fetch} }
 
 // Get returns the value. While the old one is still good, a renewal runs behind
 // the callers' backs, so neither its delay nor its failure reaches them.
-func (v *Value[T]) Get(ctx context.Context) (value T, err error) {
+func (v *Value[T]) Get(ctx context.Context) (T, error) { return v.GetWith(ctx, v.fetch) }
+
+// GetWith is [Value.Get] with a fetch that the Value does not keep, for one that
+// holds its caller's secret.
+func (v *Value[T]) GetWith(ctx context.Context, fetch Fetch[T]) (value T, err error) {
 	v.mu.Lock()
 	now := time.Now()
 	good := v.held && (v.expiry.IsZero() || now.Before(v.expiry))
 	if due := !good || !v.renew.IsZero() && !now.Before(v.renew); due && v.flight == nil {
 		v.flight = &flight[T]{done: make(chan struct{})}
-		go v.run(context.WithoutCancel(ctx), v.flight)
+		go v.run(context.WithoutCancel(ctx), fetch, v.flight)
 	}
 	held, f := v.value, v.flight
 	v.mu.Unlock()
@@ -59,10 +64,11 @@ func (v *Value[T]) Get(ctx context.Context) (value T, err error) {
 	}
 }
 
-func (v *Value[T]) run(ctx context.Context, f *flight[T]) {
+func (v *Value[T]) run(ctx context.Context, fetch Fetch[T], f *flight[T]) {
 	defer close(f.done)
 	var expiry time.Time
-	f.value, expiry, f.err = v.fetch(ctx)
+	f.value, expiry, f.err = fetch(ctx)
+	expiry = expiry.Round(0) // wall time, which runs on while a machine sleeps
 
 	v.mu.Lock()
 	defer v.mu.Unlock()
