@@ -24,24 +24,33 @@ type target struct {
 
 // target resolves a CATALOG, and applies -p and then any further KEY=VALUE pairs.
 func (a *app) target(catalog string, more ...string) (*target, error) {
-	t, err := resolve(strings.TrimSpace(cmp.Or(catalog, os.Getenv("LANCENS_CATALOG"))))
-	if err != nil {
-		return nil, err
-	}
 	overrides, err := parsePairs(slices.Concat(a.properties, more))
 	if err != nil {
 		return nil, err
 	}
-	for key := range overrides {
-		maps.DeleteFunc(t.properties, func(old, _ string) bool { return strings.EqualFold(old, key) })
-		if t.profile != nil {
-			delete(t.profile.settings, key)
+	t, err := resolve(strings.TrimSpace(cmp.Or(catalog, os.Getenv("LANCENS_CATALOG"))))
+	if err != nil {
+		return nil, err
+	}
+	if t.profile != nil {
+		dropOverridden(t.profile.settings, overrides) // so their secrets need not exist
+		if t.properties, err = t.profile.properties(); err != nil {
+			return nil, err
 		}
 	}
+	dropOverridden(t.properties, overrides)
 	maps.Copy(t.properties, overrides)
 	return t, nil
 }
 
+// dropOverridden ignores letter case, as a connection does.
+func dropOverridden[V any](settings map[string]V, overrides map[string]string) {
+	for key := range overrides {
+		maps.DeleteFunc(settings, func(old string, _ V) bool { return strings.EqualFold(old, key) })
+	}
+}
+
+// resolve leaves the properties of a profile unread.
 func resolve(catalog string) (*target, error) {
 	scheme, _, isURL := strings.Cut(strings.ToLower(catalog), "://")
 	switch {

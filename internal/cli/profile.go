@@ -46,7 +46,6 @@ func (p *profile) set(key string, s setting) error {
 	return nil
 }
 
-// target reads the profile's secrets. Those of other profiles need not exist.
 func (p *profile) target() (*target, error) {
 	if p.kind.text == "" {
 		return nil, lancens.Errorf(lancens.ErrInvalidInput, "%s: the profile %s has no kind", p.config.at(p.line), p.name)
@@ -55,14 +54,21 @@ func (p *profile) target() (*target, error) {
 	if err != nil {
 		return nil, unknownKind(fmt.Errorf("%s: there is no kind %q", p.config.at(p.kind.line), p.kind.text))
 	}
-	t := &target{kind: kind.Name, properties: map[string]string{}, profile: p}
+	return &target{kind: kind.Name, profile: p}, nil
+}
+
+// properties reads the profile's secrets. Those of other profiles need not exist.
+func (p *profile) properties() (map[string]string, error) {
+	properties := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(p.settings)) {
 		s := p.settings[key]
-		if t.properties[key], err = p.value(key, s); err != nil {
+		value, err := p.value(key, s)
+		if err != nil {
 			return nil, lancens.Errorf(lancens.ErrInvalidInput, "%s: %s: %w", p.config.at(s.line), key, err)
 		}
+		properties[key] = value
 	}
-	return t, nil
+	return properties, nil
 }
 
 func (p *profile) value(key string, s setting) (string, error) {
