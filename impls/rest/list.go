@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/page"
 )
 
 // The fields that every listing has. Its items are the response's first field,
@@ -19,39 +20,41 @@ func isListing(op *lancens.Operation) bool {
 	return ok
 }
 
+var errEndless = lancens.Errorf(lancens.ErrInternal, "the server gave a page token twice, so its list would never end")
+
 // list follows a server's tokens until the limit is met or the list ends. A
 // server may choose its own page size, but our callers get the whole list when
 // they set no limit, and a short page only at the end.
 func (s *server) list(ctx context.Context, op *lancens.Operation, request any) (any, error) {
 	req := reflect.New(op.Request).Elem()
 	req.Set(reflect.ValueOf(request).Elem())
-	limit := req.FieldByName(limitField).Int()
-	seen := map[string]bool{req.FieldByName(tokenField).String(): true}
-	var earlier reflect.Value
-	for {
+	token, missing := req.FieldByName(tokenField), req.FieldByName(limitField)
+	limit := int(missing.Int())
+	responses := page.Follow(token.String(), errEndless, func(from string) ([]reflect.Value, string, error) {
+		token.SetString(from)
 		response, err := s.exchange(ctx, op, req.Addr().Interface())
+		if err != nil {
+			return nil, "", err
+		}
+		v := reflect.ValueOf(response).Elem()
+		return []reflect.Value{v}, v.FieldByName(tokenField).String(), nil
+	})
+
+	var joined reflect.Value // the latest response, with the items of all
+	for response, err := range responses {
 		if err != nil {
 			return nil, err
 		}
-		page := reflect.ValueOf(response).Elem()
-		items, token := page.Field(0), page.FieldByName(tokenField).String()
-		if earlier.IsValid() {
-			items.Set(concat(earlier, items))
+		items := response.Field(0)
+		if joined.IsValid() && joined.Field(0).Len() > 0 {
+			items.Set(concat(joined.Field(0), items))
 		}
-		switch count := int64(items.Len()); {
-		case token == "":
-			return response, nil
-		case seen[token]:
-			return nil, lancens.Errorf(lancens.ErrInternal, "the server gave the page token %.100q twice, so its list would never end", token)
-		case limit > 0 && count >= limit:
-			return response, nil
-		case count > 0:
-			earlier = items
-			req.FieldByName(limitField).SetInt(max(limit-count, 0))
+		if joined = response; limit > 0 && items.Len() >= limit {
+			break
 		}
-		seen[token] = true
-		req.FieldByName(tokenField).SetString(token)
+		missing.SetInt(int64(max(limit-items.Len(), 0)))
 	}
+	return joined.Addr().Interface(), nil
 }
 
 func concat(earlier, more reflect.Value) reflect.Value {

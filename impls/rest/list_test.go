@@ -82,4 +82,5 @@ func TestEveryListingFollowsTokens(t *testing.T) {
 func TestListThatNeverEndsIsAnError(t *testing.T) {
 	ns := serve(t, reply(200, `{"tables":["t"],"page_token":"again"}`)).connect(t, nil)
 	expect.Error(t, errOf(ns.ListTables(t.Context(), nil)), lancens.ErrInternal, "twice")
+	expect.Error(t, errOf(ns.ListTables(t.Context(), &lancens.ListTablesRequest{Limit: 1, PageToken: "again"})), lancens.ErrInternal, "twice")
 }
