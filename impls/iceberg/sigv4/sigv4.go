@@ -15,33 +15,37 @@ import (
 
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
+	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/iceberg" // the kind that it extends
+	"github.com/lancens/lancens/impls/iceberg/internal/signing"
 	"github.com/lancens/lancens/internal/awsconfig"
-	"github.com/lancens/lancens/internal/icebergrest"
 )
 
-func init() { icebergrest.NewSigner = newSigner }
+func init() { signing.Register(open) }
 
-func newSigner(ctx context.Context, s icebergrest.Signing) (func(*http.Request, []byte) error, error) {
-	cfg, err := awsconfig.Load(ctx, awsconfig.Settings{
-		Region: s.Region, Profile: s.Profile,
-		AccessKeyID: s.AccessKeyID, SecretAccessKey: s.SecretAccessKey, SessionToken: s.SessionToken,
+func open(ctx context.Context, cfg *lancens.Config) (signing.Signer, error) {
+	aws, err := awsconfig.Load(ctx, awsconfig.Settings{
+		Region:          cfg.String(signing.KeyRegion),
+		Profile:         cfg.String(signing.KeyProfile),
+		AccessKeyID:     cfg.String(signing.KeyAccessKeyID),
+		SecretAccessKey: cfg.String(signing.KeySecretAccessKey),
+		SessionToken:    cfg.String(signing.KeySessionToken),
 	})
 	if err != nil {
 		return nil, err
 	}
-	if cfg.Region == "" {
-		return nil, errors.New("signing needs a region; set rest.signing-region or AWS_REGION")
+	if aws.Region == "" {
+		return nil, errors.New("signing needs a region; set " + signing.KeyRegion + " or AWS_REGION")
 	}
-	signer := v4.NewSigner()
+	signer, service := v4.NewSigner(), cfg.String(signing.KeyService)
 	return func(req *http.Request, body []byte) error {
-		credentials, err := cfg.Credentials.Retrieve(req.Context())
+		credentials, err := aws.Credentials.Retrieve(req.Context())
 		if err != nil {
 			return err
 		}
 		sum := sha256.Sum256(body)
 		payload := hex.EncodeToString(sum[:])
 		req.Header.Set("X-Amz-Content-Sha256", payload)
-		return signer.SignHTTP(req.Context(), credentials, req, payload, s.Service, cfg.Region, time.Now())
+		return signer.SignHTTP(req.Context(), credentials, req, payload, service, aws.Region, time.Now())
 	}, nil
 }
