@@ -1,9 +1,6 @@
 package datafile
 
-import (
-	"bytes"
-	"encoding/binary"
-)
+import "encoding/binary"
 
 // A batch is a run of value slots, still in their stored form. Every layout
 // decodes to batches, so the rest of the package knows no layout.
@@ -78,57 +75,4 @@ func (b *batch) value(slot int, scratch *[]byte) ([]byte, error) {
 		return value, nil
 	}
 	return *scratch, err
-}
-
-// A finder collects the rows that hold one value, or that start with it.
-type finder struct {
-	want     []byte
-	isPrefix bool
-	rows     []int
-	scratch  []byte
-
-	// endings marks the bytes that the stored form of want can end with, under
-	// symbols. Most rows are ruled out by that byte, without being decoded.
-	endings *[256]bool
-	symbols *symbolTable
-}
-
-func (f *finder) search(b *batch) error {
-	direct := !b.constant && b.indices == nil && b.codec == 0 && len(f.want) > 0
-	if direct && (f.endings == nil || f.symbols != b.symbols) {
-		f.endings, f.symbols = b.symbols.endings(f.want), b.symbols
-	}
-	for slot := 0; slot < b.count; slot++ {
-		if direct && f.isPrefix {
-			if codes, err := b.stored(slot); err == nil && b.symbols.differ(codes, f.want) {
-				continue
-			}
-		} else if direct {
-			if slot += skip(b.ends[4*slot:], b.data, f.endings); slot >= b.count {
-				break
-			}
-		}
-		if b.null(slot) {
-			continue
-		}
-		value, err := b.value(slot, &f.scratch)
-		if err != nil {
-			return err
-		}
-		if bytes.HasPrefix(value, f.want) && (f.isPrefix || len(value) == len(f.want)) {
-			f.rows = append(f.rows, b.first+slot)
-		}
-	}
-	return nil
-}
-
-// skip counts the leading values whose last byte is not one of endings.
-func skip(ends, data []byte, endings *[256]bool) (n int) {
-	for ; len(ends) >= 4; ends, n = ends[4:], n+1 {
-		last := uint(binary.LittleEndian.Uint32(ends)) - 1
-		if last >= uint(len(data)) || endings[data[last]] {
-			break
-		}
-	}
-	return n
 }

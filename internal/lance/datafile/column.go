@@ -2,14 +2,8 @@ package datafile
 
 import (
 	"context"
-	"slices"
 	"sort"
-
-	"golang.org/x/sync/errgroup"
 )
-
-// parallelPages is how many pages one search reads at a time.
-const parallelPages = 4
 
 // A Value is a string or null.
 type Value struct {
@@ -36,37 +30,6 @@ func (f *File) Read(ctx context.Context, column, start, end int) (*Column, error
 func (c *Column) add(b *batch) error {
 	c.batches = append(c.batches, *b)
 	return nil
-}
-
-// Find returns the rows in which a column of strings holds want. It keeps no
-// more than a part of the column in memory.
-func (f *File) Find(ctx context.Context, column int, want string) ([]int, error) {
-	return f.find(ctx, column, finder{want: []byte(want)})
-}
-
-// FindPrefix is like [File.Find] for the values that start with prefix.
-func (f *File) FindPrefix(ctx context.Context, column int, prefix string) ([]int, error) {
-	return f.find(ctx, column, finder{want: []byte(prefix), isPrefix: true})
-}
-
-func (f *File) find(ctx context.Context, column int, blank finder) ([]int, error) {
-	pages, err := f.pages(column, f.rows)
-	if err != nil {
-		return nil, err
-	}
-	found := make([][]int, len(pages))
-	var group errgroup.Group
-	group.SetLimit(parallelPages)
-	for i := range pages {
-		group.Go(func() error {
-			finder := blank
-			err := scanPages(ctx, pages[i:i+1], 0, f.rows, finder.search)
-			found[i] = finder.rows
-			return err
-		})
-	}
-	err = group.Wait()
-	return slices.Concat(found...), err
 }
 
 // Value returns the value in a row, which must be one of those that were read.
@@ -135,79 +98,4 @@ func scanPages(ctx context.Context, pages []page, start, end int, visit func(*ba
 		}
 	}
 	return nil
-}
-
-// pages returns the pages of a column that must have the given number of rows.
-func (f *File) pages(column, rows int) ([]page, error) {
-	if column < 0 || column >= len(f.columns) {
-		return nil, damaged("it lacks column %d", column)
-	}
-	pages := make([]page, len(f.columns[column]))
-	total := 0
-	for i, info := range f.columns[column] {
-		pages[i] = page{info, f, total}
-		total += info.rows
-	}
-	if total != rows {
-		return nil, damaged("column %d has %d rows of %d", column, total, rows)
-	}
-	return pages, nil
-}
-
-// The protobuf types of a page's encoding.
-const (
-	arrayEncodingType = "/lance.encodings.ArrayEncoding"
-	pageLayoutType    = "/lance.encodings21.PageLayout"
-)
-
-// Choices of PageLayout.
-const (
-	layoutMiniBlock = 1
-	layoutConstant  = 2
-	layoutFullZip   = 3
-)
-
-// layout returns the page's encoding, which must be of the format's type.
-func (p page) layout() (message, error) {
-	want := pageLayoutType
-	if p.file.format == V20 {
-		want = arrayEncodingType
-	}
-	encoding := parse(p.encoding)
-	name := string(encoding.bytes(anyType))
-	if err := encoding.err(); err != nil {
-		return message{}, err
-	}
-	if name != want {
-		return message{}, unsupported("page encoding %.80q in format %s", name, p.file.format)
-	}
-	return encoding.message(anyValue), nil
-}
-
-// decode visits batches that cover the page's rows from start to end. A batch
-// is only valid during the visit, but may be copied.
-func (p page) decode(ctx context.Context, start, end int, visit func(*batch) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	layout, err := p.layout()
-	if err != nil {
-		return err
-	}
-	switch kind, details := layout.choice(); {
-	case p.file.format == V20:
-		err = p.decodeArray(ctx, layout, start, end, visit)
-	case kind == layoutMiniBlock:
-		err = p.decodeMiniBlock(ctx, details, start, end, visit)
-	case kind == layoutConstant:
-		err = p.decodeConstant(ctx, details, visit)
-	case kind == layoutFullZip:
-		err = p.decodeFullZip(ctx, details, start, end, visit)
-	default:
-		err = unsupported("page layout %d", kind)
-	}
-	if malformed := layout.err(); malformed != nil {
-		return malformed
-	}
-	return err
 }

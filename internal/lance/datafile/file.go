@@ -225,33 +225,3 @@ func (f *File) read(ctx context.Context, s span) ([]byte, error) {
 	}
 	return data, err
 }
-
-// A page is a run of one column's rows with one encoding.
-type page struct {
-	pageInfo
-	file  *File
-	first int // the number of its first row
-}
-
-// whole returns all of one of the page's buffers.
-func (p page) whole(ctx context.Context, buffer int) ([]byte, error) {
-	return p.part(ctx, buffer, 0, p.size(buffer))
-}
-
-// part returns the bytes from start to end of one of the page's buffers.
-func (p page) part(ctx context.Context, buffer int, start, end uint64) ([]byte, error) {
-	if buffer < 0 || buffer >= len(p.buffers) {
-		return nil, damaged("a page lacks buffer %d", buffer)
-	}
-	if start > end || end > p.size(buffer) || end-start > maxRows {
-		return nil, damaged("bytes %d to %d lie outside a buffer of %d", start, end, p.size(buffer))
-	}
-	return p.file.read(ctx, span{p.buffers[buffer].offset + start, end - start})
-}
-
-func (p page) size(buffer int) uint64 {
-	if buffer < 0 || buffer >= len(p.buffers) {
-		return 0
-	}
-	return p.buffers[buffer].size
-}
