@@ -74,7 +74,7 @@ func TestAClosedConnectionCostsNoCall(t *testing.T) {
 	expect.NoError(t, exists(t, ns, "default"))
 	f.hangUp()
 	// With a location given, the write is the first call.
-	expect.NoError(t, errOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: []string{"default", "t"}, Location: "t"})))
+	expect.NoError(t, expect.ErrOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: []string{"default", "t"}, Location: "t"})))
 	f.with(func() { expect.Equal(t, f.users, []string{"ann", "ann", "ann"}) })
 }
 

@@ -43,19 +43,16 @@ func (f *fake) add(db, name, location string, parameters properties) {
 
 var lanceMarker = properties{"table_type": "LANCE"}
 
-// errOf drops the answer of a call.
-func errOf[T any](_ T, err error) error { return err }
-
 func exists(t *testing.T, ns *lancens.Client, id ...string) error {
-	return errOf(ns.NamespaceExists(t.Context(), &lancens.NamespaceExistsRequest{ID: id}))
+	return expect.ErrOf(ns.NamespaceExists(t.Context(), &lancens.NamespaceExistsRequest{ID: id}))
 }
 
 func create(t *testing.T, ns *lancens.Client, given properties, id ...string) error {
-	return errOf(ns.CreateNamespace(t.Context(), &lancens.CreateNamespaceRequest{ID: id, Properties: given}))
+	return expect.ErrOf(ns.CreateNamespace(t.Context(), &lancens.CreateNamespaceRequest{ID: id, Properties: given}))
 }
 
 func declare(t *testing.T, ns *lancens.Client, id ...string) error {
-	return errOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: id}))
+	return expect.ErrOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: id}))
 }
 
 func TestConformance(t *testing.T) {
@@ -106,7 +103,7 @@ func TestListing(t *testing.T) {
 		f := newFake(t, wire{})
 		f.add("default", "t", "/lance", lanceMarker)
 		f.with(func() { f.replies = map[string]fields{filter: throw(1, "CLOB"), batch: throw(1, "broken")} })
-		expect.Error(t, errOf(f.connect(t, "hive2", nil).ListTables(t.Context(), &lancens.ListTablesRequest{ID: []string{"default"}})), lancens.ErrInternal, "broken")
+		expect.Error(t, expect.ErrOf(f.connect(t, "hive2", nil).ListTables(t.Context(), &lancens.ListTablesRequest{ID: []string{"default"}})), lancens.ErrInternal, "broken")
 	})
 }
 
@@ -125,7 +122,7 @@ func TestDescribeUsesTheMethodThatTheReleaseHas(t *testing.T) {
 func TestAManagedTableBecomesExternalBeforeARename(t *testing.T) {
 	f := newFake(t, wire{})
 	f.add("default", "t", "file:/data/t", lanceMarker)
-	expect.NoError(t, errOf(f.connect(t, "hive2", nil).RenameTable(t.Context(), &lancens.RenameTableRequest{ID: []string{"default", "t"}, NewTableName: "u"})))
+	expect.NoError(t, expect.ErrOf(f.connect(t, "hive2", nil).RenameTable(t.Context(), &lancens.RenameTableRequest{ID: []string{"default", "t"}, NewTableName: "u"})))
 	f.with(func() { expect.Equal(t, f.store.tables["hive#default#u"].TableType, "EXTERNAL_TABLE") })
 }
 
@@ -158,7 +155,7 @@ func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 		"its own syntax": exists(t, f.connect(t, "hive2", nil), "@hive#default"),
 		"':'":            create(t, ns, nil, "hive", "a:b"),
 		"'*'":            declare(t, ns, "hive", "default", "t*"),
-		"blanks":         errOf(ns.DeregisterTable(t.Context(), &lancens.DeregisterTableRequest{ID: []string{"hive", "default", "t "}})),
+		"blanks":         expect.ErrOf(ns.DeregisterTable(t.Context(), &lancens.DeregisterTableRequest{ID: []string{"hive", "default", "t "}})),
 		"holds 128":      create(t, ns, nil, "hive", long[:129]),
 		"holds 256":      declare(t, ns, "hive", "default", long[:257]),
 		"holds 180":      create(t, ns, properties{long[:181]: "v"}, "hive", "db"),

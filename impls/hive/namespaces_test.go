@@ -17,8 +17,8 @@ func TestAFunctionStopsACascade(t *testing.T) {
 	expect.NoError(t, create(t, ns, nil, "db"))
 	expect.NoError(t, declare(t, ns, "db", "t"))
 	f.with(func() { f.store.functions["hive#db#udf"] = true })
-	expect.Error(t, errOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"db"}, Behavior: "cascade"})), lancens.ErrNamespaceNotEmpty, "udf")
-	expect.NoError(t, errOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: []string{"db", "t"}})))
+	expect.Error(t, expect.ErrOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"db"}, Behavior: "cascade"})), lancens.ErrNamespaceNotEmpty, "udf")
+	expect.NoError(t, expect.ErrOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: []string{"db", "t"}})))
 }
 
 func TestHive2HasOneCatalog(t *testing.T) {
@@ -30,7 +30,7 @@ func TestHive2HasOneCatalog(t *testing.T) {
 	expect.Equal(t, resp.Namespaces, []string{"hive"})
 	expect.NoError(t, declare(t, ns, "hive", "default", "t"))
 	expect.Error(t, create(t, ns, nil, "c"), lancens.ErrUnsupported, "Hive 2")
-	expect.Error(t, errOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: []string{"c", "default", "t"}})), lancens.ErrNamespaceNotFound, "Hive 2")
+	expect.Error(t, expect.ErrOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: []string{"c", "default", "t"}})), lancens.ErrNamespaceNotFound, "Hive 2")
 }
 
 func TestNoTableGoesInACatalogsFolder(t *testing.T) {
@@ -53,7 +53,7 @@ func TestACatalogIsDroppedOnlyIfNoFilesWouldGo(t *testing.T) {
 	f, folder := newFake(t, wire{}), t.TempDir()
 	ns := f.connect(t, "hive3", nil)
 	drop := func() error {
-		return errOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"c"}}))
+		return expect.ErrOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"c"}}))
 	}
 	setDefault := func(db metastore.Database) { f.with(func() { f.store.databases["c#default"] = db }) }
 	expect.NoError(t, create(t, ns, properties{"location": folder}, "c"))
@@ -89,10 +89,10 @@ func TestOverwriteWithBadPropertiesDropsNothing(t *testing.T) {
 	expect.NoError(t, create(t, ns, nil, id[:2]...))
 	expect.NoError(t, declare(t, ns, id...))
 	for depth, want := range map[int]lancens.Code{1: lancens.ErrUnsupported, 2: lancens.ErrInvalidInput} {
-		expect.Error(t, errOf(ns.CreateNamespace(t.Context(), &lancens.CreateNamespaceRequest{
+		expect.Error(t, expect.ErrOf(ns.CreateNamespace(t.Context(), &lancens.CreateNamespaceRequest{
 			ID: id[:depth], Mode: "overwrite", Properties: properties{"database.owner-type": "robot"},
 		})), want, "owner-type")
-		expect.NoError(t, errOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: id})))
+		expect.NoError(t, expect.ErrOf(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: id})))
 	}
 }
 
@@ -109,6 +109,6 @@ func TestOnlyDatabasesThatCanBeNamedAreListed(t *testing.T) {
 		resp, err := ns.ListNamespaces(t.Context(), &lancens.ListNamespacesRequest{ID: test.parent})
 		expect.NoError(t, err)
 		expect.Equal(t, resp.Namespaces, test.want)
-		expect.NoError(t, errOf(ns.ListAllTables(t.Context(), &lancens.ListTablesRequest{})))
+		expect.NoError(t, expect.ErrOf(ns.ListAllTables(t.Context(), &lancens.ListTablesRequest{})))
 	}
 }

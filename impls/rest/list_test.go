@@ -50,8 +50,8 @@ func TestServersOwnPageSizeDoesNotShow(t *testing.T) {
 		{lancens.ListTablesRequest{Limit: 130, PageToken: "130"}, numbers(130, 250), ""},
 	} {
 		got := expect.Call(ns.ListTables(t.Context(), &test.request)).OK(t)
-		same(t, "tables", got.Tables, test.want)
-		same(t, "token", got.PageToken, test.token)
+		expect.Equal(t, got.Tables, test.want)
+		expect.Equal(t, got.PageToken, test.token)
 	}
 }
 
@@ -74,13 +74,15 @@ func TestEveryListingFollowsTokens(t *testing.T) {
 		if op.Name != lancens.OpListAllTables {
 			reflect.ValueOf(req).Elem().FieldByName("ID").Set(reflect.ValueOf(table))
 		}
-		same(t, op.Name, reflect.ValueOf(expect.Call(op.Invoke(t.Context(), ns, req)).OK(t)).Elem().Field(0).Len(), 2)
+		t.Run(op.Name, func(t *testing.T) {
+			expect.Equal(t, reflect.ValueOf(expect.Call(op.Invoke(t.Context(), ns, req)).OK(t)).Elem().Field(0).Len(), 2)
+		})
 	}
-	same(t, "listings", listings, 7)
+	expect.Equal(t, listings, 7)
 }
 
 func TestListThatNeverEndsIsAnError(t *testing.T) {
 	ns := serve(t, reply(200, `{"tables":["t"],"page_token":"again"}`)).connect(t, nil)
-	expect.Error(t, errOf(ns.ListTables(t.Context(), nil)), lancens.ErrInternal, "twice")
-	expect.Error(t, errOf(ns.ListTables(t.Context(), &lancens.ListTablesRequest{Limit: 1, PageToken: "again"})), lancens.ErrInternal, "twice")
+	expect.Error(t, expect.ErrOf(ns.ListTables(t.Context(), nil)), lancens.ErrInternal, "twice")
+	expect.Error(t, expect.ErrOf(ns.ListTables(t.Context(), &lancens.ListTablesRequest{Limit: 1, PageToken: "again"})), lancens.ErrInternal, "twice")
 }

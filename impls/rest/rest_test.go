@@ -13,8 +13,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/impls/rest"
 	"github.com/lancens/lancens/internal/expect"
@@ -77,15 +75,6 @@ func (s *server) connect(t *testing.T, more properties, options ...lancens.Optio
 	return ns
 }
 
-func errOf[T any](_ T, err error) error { return err }
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func TestBadPropertiesFailAtConnect(t *testing.T) {
 	for says, props := range map[string]properties{
 		"uri: a value is": {},
@@ -93,7 +82,7 @@ func TestBadPropertiesFailAtConnect(t *testing.T) {
 		"delimiter":       {"uri": "http://localhost", "delimiter": strings.Repeat("-", 17)},
 		"absent.pem":      {"uri": "https://localhost", "tls.cert_file": "absent.pem", "tls.key_file": "absent.pem"},
 	} {
-		expect.Error(t, errOf(lancens.Connect(t.Context(), "rest", props)), lancens.ErrInvalidInput, says)
+		expect.Error(t, expect.ErrOf(lancens.Connect(t.Context(), "rest", props)), lancens.ErrInvalidInput, says)
 	}
 }
 
@@ -103,7 +92,7 @@ func TestNamesReachTheServerAsTheyAre(t *testing.T) {
 	for _, id := range [][]string{{"x", "y"}, {"x$y"}, {"a b+c"}} {
 		expect.Call(ns.DropTable(t.Context(), &lancens.DropTableRequest{ID: id})).OK(t)
 	}
-	same(t, "requests", s.each(target), []string{
+	expect.Equal(t, s.each(target), []string{
 		"POST /lance/v1/table/x%24y/drop?delimiter=%24",
 		"POST /lance/v1/table/x%24y/drop?delimiter=~",
 		"POST /lance/v1/table/a%20b%2Bc/drop?delimiter=%24",
@@ -123,12 +112,12 @@ func TestProviderHeadersChangeOverOneConnectionAndEnterNoBody(t *testing.T) {
 	expect.Call(ns.DescribeTable(ctx, &lancens.DescribeTableRequest{ID: table})).OK(t)
 	expect.Call(ns.InsertIntoTable(ctx, &lancens.InsertIntoTableRequest{ID: table, Data: strings.NewReader("rows")})).OK(t)
 	expect.Call(ns.Capabilities(ctx)).OK(t)
-	expect.Error(t, errOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: table})), lancens.ErrUnauthenticated, "no token for that")
+	expect.Error(t, expect.ErrOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: table})), lancens.ErrUnauthenticated, "no token for that")
 
-	same(t, "headers", s.each(func(r *http.Request) string { return r.Header.Get("X-Api-Key") + " " + r.Header.Get("X-Call") }),
+	expect.Equal(t, s.each(func(r *http.Request) string { return r.Header.Get("X-Api-Key") + " " + r.Header.Get("X-Call") }),
 		[]string{"k 1 list_tables []", "k 2 describe_table [ml t]", "k 3 insert_into_table [ml t]", "k 4 capabilities []"})
-	same(t, "bodies", s.bodies, []string{"", `{"id":["ml","t"]}`, "rows", ""})
-	same(t, "connections", len(slices.Compact(s.each(func(r *http.Request) string { return r.RemoteAddr }))), 1)
+	expect.Equal(t, s.bodies, []string{"", `{"id":["ml","t"]}`, "rows", ""})
+	expect.Equal(t, len(slices.Compact(s.each(func(r *http.Request) string { return r.RemoteAddr }))), 1)
 }
 
 // Each side waits for the other to get its first part, so a buffer would hang.
@@ -156,14 +145,14 @@ func TestArrowDataIsStreamedBothWays(t *testing.T) {
 		producer.Close()
 	}()
 	expect.Call(ns.InsertIntoTable(t.Context(), &lancens.InsertIntoTableRequest{ID: table, Data: data})).OK(t)
-	same(t, "content type", s.each(func(r *http.Request) string { return r.Header.Get("Content-Type") }), []string{"application/vnd.apache.arrow.stream"})
-	same(t, "sent", s.bodies, []string{"first second"})
+	expect.Equal(t, s.each(func(r *http.Request) string { return r.Header.Get("Content-Type") }), []string{"application/vnd.apache.arrow.stream"})
+	expect.Equal(t, s.bodies, []string{"first second"})
 
 	resp := expect.Call(ns.QueryTable(t.Context(), &lancens.QueryTableRequest{ID: table})).OK(t)
 	defer resp.Data.Close()
 	arrived <- struct{}{}
-	same(t, "received", string(expect.Call(io.ReadAll(resp.Data)).OK(t)), "first second")
-	same(t, "header", resp.Context["header.x-request-id"], "r1")
+	expect.Equal(t, string(expect.Call(io.ReadAll(resp.Data)).OK(t)), "first second")
+	expect.Equal(t, resp.Context["header.x-request-id"], "r1")
 }
 
 func TestErrorsKeepTheirMeaning(t *testing.T) {
@@ -199,30 +188,30 @@ func TestOldServerIsAskedByGETOnlyIfNothingIsLost(t *testing.T) {
 		fmt.Fprint(w, `{"count":10}`)
 	})
 	ns := s.connect(t, nil)
-	same(t, "count", expect.Call(ns.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: table})).OK(t).Count, 10)
-	expect.Error(t, errOf(ns.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: table, Predicate: "a > 1"})), lancens.ErrUnsupported, "405")
-	expect.Error(t, errOf(ns.DropTable(t.Context(), &lancens.DropTableRequest{ID: table})), lancens.ErrUnsupported, "405")
-	same(t, "methods", s.each(func(r *http.Request) string { return r.Method }), []string{"POST", "GET", "POST", "POST"})
+	expect.Equal(t, expect.Call(ns.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: table})).OK(t).Count, 10)
+	expect.Error(t, expect.ErrOf(ns.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: table, Predicate: "a > 1"})), lancens.ErrUnsupported, "405")
+	expect.Error(t, expect.ErrOf(ns.DropTable(t.Context(), &lancens.DropTableRequest{ID: table})), lancens.ErrUnsupported, "405")
+	expect.Equal(t, s.each(func(r *http.Request) string { return r.Method }), []string{"POST", "GET", "POST", "POST"})
 }
 
 func TestCapabilitiesAreTheServersOrUnknown(t *testing.T) {
 	caps := expect.Call(serve(t, reply(200, `{"kind":"hive2","max_depth":2,"folds_case":true,"operations":{"describe_table":{"support":"native"}}}`)).connect(t, nil).Capabilities(t.Context())).OK(t)
-	same(t, "connection", []any{caps.Kind, caps.MaxDepth, caps.FoldsCase, len(caps.Operations)}, []any{"rest", 2, true, 54})
-	same(t, "describe", caps.Supports(lancens.OpDescribeTable), true)
-	same(t, "drop", caps.Operations[lancens.OpDropTable].Support, lancens.Unknown)
+	expect.Equal(t, []any{caps.Kind, caps.MaxDepth, caps.FoldsCase, len(caps.Operations)}, []any{"rest", 2, true, 54})
+	expect.Equal(t, caps.Supports(lancens.OpDescribeTable), true)
+	expect.Equal(t, caps.Operations[lancens.OpDropTable].Support, lancens.Unknown)
 
 	for _, handler := range []http.HandlerFunc{reply(404, ""), reply(501, `{"code":0}`), reply(200, "<html>"), reply(200, `{"features":[]}`)} {
 		caps := expect.Call(serve(t, handler).connect(t, nil).Capabilities(t.Context())).OK(t)
-		same(t, "describe", caps.Operations[lancens.OpDescribeTable].Support, lancens.Unknown)
+		expect.Equal(t, caps.Operations[lancens.OpDescribeTable].Support, lancens.Unknown)
 	}
-	expect.Error(t, errOf(serve(t, reply(401, "")).connect(t, nil).Capabilities(t.Context())), lancens.ErrUnauthenticated, "401")
+	expect.Error(t, expect.ErrOf(serve(t, reply(401, "")).connect(t, nil).Capabilities(t.Context())), lancens.ErrUnauthenticated, "401")
 }
 
 func TestReadOnlyCallerGetsNoCredentials(t *testing.T) {
 	ns := serve(t, reply(200, `{"storage_options":{"aws_region":"eu-west-1","aws_secret_access_key":"s"}}`)).connect(t, nil)
 	req := &lancens.DescribeTableRequest{ID: table}
-	same(t, "a writer's", len(expect.Call(ns.DescribeTable(t.Context(), req)).OK(t).StorageOptions), 2)
-	same(t, "a reader's", expect.Call(ns.DescribeTable(lancens.WithReadOnly(t.Context()), req)).OK(t).StorageOptions, properties{"aws_region": "eu-west-1"})
+	expect.Equal(t, len(expect.Call(ns.DescribeTable(t.Context(), req)).OK(t).StorageOptions), 2)
+	expect.Equal(t, expect.Call(ns.DescribeTable(lancens.WithReadOnly(t.Context()), req)).OK(t).StorageOptions, properties{"aws_region": "eu-west-1"})
 }
 
 func TestCallersOwnClientIsUsedAndLeftAsItWas(t *testing.T) {
@@ -231,5 +220,5 @@ func TestCallersOwnClientIsUsedAndLeftAsItWas(t *testing.T) {
 	ns := expect.Call(rest.Connect(t.Context(), s.Client(), properties{"uri": s.URL})).OK(t)
 	defer ns.Close()
 	expect.Call(ns.TableExists(t.Context(), &lancens.TableExistsRequest{ID: table})).OK(t)
-	same(t, "its redirect policy is unset", s.Client().CheckRedirect == nil, true)
+	expect.Equal(t, s.Client().CheckRedirect == nil, true)
 }

@@ -47,6 +47,9 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
+// ErrOf drops the value of a call, for [Error] and [NoError].
+func ErrOf[T any](_ T, err error) error { return err }
+
 // NoError ends the test if any of the errors is not nil.
 func NoError(tb testing.TB, errs ...error) {
 	tb.Helper()

@@ -31,7 +31,7 @@ func TestIDsInThePath(t *testing.T) {
 		{[]string{".."}, "$", "..%24", "$"},
 	} {
 		out := expect.Call(wire.EncodeRequest(op(lancens.OpDropNamespace), &lancens.DropNamespaceRequest{ID: test.id}, test.preferred)).OK(t)
-		same(t, lancens.FormatID(test.id), []string{out.Path, out.Query.Get("delimiter")}, []string{"/v1/namespace/" + test.segment + "/drop", test.delimiter})
+		expect.Equal(t, []string{out.Path, out.Query.Get("delimiter")}, []string{"/v1/namespace/" + test.segment + "/drop", test.delimiter})
 	}
 }
 
@@ -70,7 +70,7 @@ func TestClientWritesTheSpecsRequests(t *testing.T) {
 		},
 	} {
 		out := expect.Call(wire.EncodeRequest(op(test.op), test.request, ".")).OK(t)
-		same(t, test.op, strings.TrimSpace(out.Method+" "+out.Path+"?"+out.Query.Encode()+" "+string(out.Body)), test.want)
+		expect.Equal(t, strings.TrimSpace(out.Method+" "+out.Path+"?"+out.Query.Encode()+" "+string(out.Body)), test.want)
 	}
 }
 
@@ -91,7 +91,7 @@ func TestClientReadsEveryGenerationOfServer(t *testing.T) {
 		{lancens.OpTableExists, `{}`, &lancens.TableExistsResponse{}},
 		{lancens.OpDropTable, ``, &lancens.DropTableResponse{}},
 	} {
-		same(t, test.body, expect.Call(wire.DecodeResponse(op(test.op), nil, []byte(test.body))).OK(t), test.want)
+		expect.Equal(t, expect.Call(wire.DecodeResponse(op(test.op), nil, []byte(test.body))).OK(t), test.want)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestAnswerOfAnotherServiceIsNoSuccess(t *testing.T) {
 
 func TestResponseHeadersJoinTheContext(t *testing.T) {
 	got := expect.Call(wire.DecodeResponse(op(lancens.OpDropTable), http.Header{"X-Request-Id": {"a", "b"}}, []byte(`{"context":{"note":"kept"}}`))).OK(t)
-	same(t, "response", got, &lancens.DropTableResponse{Context: map[string]string{"header.x-request-id": "a, b", "note": "kept"}})
+	expect.Equal[any](t, got, &lancens.DropTableResponse{Context: map[string]string{"header.x-request-id": "a, b", "note": "kept"}})
 }
 
 func TestOnlyIgnoredMetadataIsSentAgain(t *testing.T) {
@@ -128,7 +128,7 @@ func TestOnlyIgnoredMetadataIsSentAgain(t *testing.T) {
 		`{"k":"v"}`:                ``,
 		`{}`:                       ``,
 	} {
-		same(t, answer, string(wire.Rewrap(op(lancens.OpUpdateTableSchemaMetadata), sent, []byte(answer))), want)
+		expect.Equal(t, string(wire.Rewrap(op(lancens.OpUpdateTableSchemaMetadata), sent, []byte(answer))), want)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func TestMessageSaysWhatFailedAndWhy(t *testing.T) {
 		"drop_table ml.t: version 9: there is no such version": failed(lancens.ErrTableVersionNotFound, fmt.Errorf("version 9: %w", lancens.ErrTableVersionNotFound)),
 		"disk on fire": errors.New("disk on fire"),
 	} {
-		same(t, "message", wire.ErrorResponse(err).Error, want)
+		expect.Equal(t, wire.ErrorResponse(err).Error, want)
 	}
 }
 
@@ -81,6 +82,6 @@ func TestOnlyTheSpecsBodyIsAnError(t *testing.T) {
 		{499, `{"code":1,"message":"canceled"}`, "<nil>"},
 		{504, `{"code":4,"message":"deadline exceeded"}`, "<nil>"},
 	} {
-		same(t, test.body, fmt.Sprint(wire.DecodeError(lancens.OpDropTable, nil, test.status, []byte(test.body))), test.want)
+		expect.Equal(t, fmt.Sprint(wire.DecodeError(lancens.OpDropTable, nil, test.status, []byte(test.body))), test.want)
 	}
 }

@@ -30,8 +30,8 @@ func FuzzID(f *testing.F) {
 			return
 		}
 		out := expect.Call(wire.EncodeRequest(op(lancens.OpDropNamespace), &lancens.DropNamespaceRequest{ID: id}, delimiter)).OK(t)
-		same(t, "id", expect.Call(deliver(out)).OK(t).ID, id)
-		same(t, "resolved path", path.Clean(out.Path), out.Path)
+		expect.Equal(t, expect.Call(deliver(out)).OK(t).ID, id)
+		expect.Equal(t, path.Clean(out.Path), out.Path)
 	})
 }
 
@@ -55,12 +55,12 @@ func FuzzRequest(f *testing.F) {
 		}
 		out, err := wire.EncodeRequest(first.Operation, first.Value, "$")
 		if err != nil {
-			same(t, "code", lancens.CodeOf(err), lancens.ErrInvalidInput)
+			expect.Equal(t, lancens.CodeOf(err), lancens.ErrInvalidInput)
 			return
 		}
 		second := expect.Call(deliver(out)).OK(t)
-		same(t, "operation", second.Operation.Name, first.Operation.Name)
-		same(t, "id", second.ID, first.ID)
+		expect.Equal(t, second.Operation.Name, first.Operation.Name)
+		expect.Equal(t, second.ID, first.ID)
 	})
 }
 

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/wire"
@@ -102,13 +100,6 @@ func deliver(out *wire.Outgoing) (*wire.Request, error) {
 	return receive(out.Method, out.Path+"?"+out.Query.Encode(), body)
 }
 
-func same(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 // takeData returns what a model's Arrow body holds, and unsets it.
 func takeData(t *testing.T, model any) string {
 	field := reflect.ValueOf(model).Elem().FieldByName("Data")
@@ -132,10 +123,10 @@ func TestEveryFieldOfEveryRequestArrives(t *testing.T) {
 			streams := giveData(sent)
 			got := expect.Call(deliver(expect.Call(wire.EncodeRequest(op, sent, "$")).OK(t))).OK(t)
 			if streams {
-				same(t, "data", takeData(t, got.Value), "ARROW1")
+				expect.Equal(t, takeData(t, got.Value), "ARROW1")
 			}
-			same(t, "operation", got.Operation.Name, op.Name)
-			same(t, "request", got.Value, fullRequest(op))
+			expect.Equal(t, got.Operation.Name, op.Name)
+			expect.Equal(t, got.Value, fullRequest(op))
 		})
 	}
 }
@@ -152,15 +143,15 @@ func TestEveryFieldOfEveryResponseArrives(t *testing.T) {
 			var got any
 			if streams {
 				got = wire.DecodeStream(op, nil, io.NopCloser(w.Body))
-				same(t, "data", takeData(t, got), "ARROW1")
+				expect.Equal(t, takeData(t, got), "ARROW1")
 			} else {
 				got = expect.Call(wire.DecodeResponse(op, nil, w.Body.Bytes())).OK(t)
 			}
 			if bare, ok := want.(*lancens.UpdateTableSchemaMetadataResponse); ok {
 				bare.TransactionID = "" // the spec's body is the map alone
 			}
-			same(t, "status", w.Code, op.Status)
-			same(t, "response", got, want)
+			expect.Equal(t, w.Code, op.Status)
+			expect.Equal(t, got, want)
 		})
 	}
 }

@@ -56,7 +56,7 @@ func TestServerReadsEveryGenerationOfClient(t *testing.T) {
 		"a caller inside a batch":      {`POST /v1/table/batch-commit {"operations":[{"declare_table":{"id":["t"],"identity":{"api_key":"k"},"context":{"a":"b"}}}]}`, &lancens.BatchCommitTablesRequest{Operations: []lancens.CommitTableOperation{{DeclareTable: &lancens.DeclareTableRequest{ID: id}}}}},
 		"a caller inside an explained": {`POST /v1/table/t/explain_plan {"query":{"id":["t"],"identity":{"api_key":"k"}}}`, &lancens.ExplainTableQueryPlanRequest{ID: id}},
 	} {
-		t.Run(name, func(t *testing.T) { same(t, "request", expect.Call(receiveLine(test.line)).OK(t).Value, test.want) })
+		t.Run(name, func(t *testing.T) { expect.Equal(t, expect.Call(receiveLine(test.line)).OK(t).Value, test.want) })
 	}
 }
 
@@ -106,9 +106,9 @@ func TestBodyOverTheLimitIsInvalid(t *testing.T) {
 
 func TestCallerReachesTheBackendOnlyIfForwarded(t *testing.T) {
 	req := expect.Call(receiveLine(`POST /v1/table/t/exists {"identity":{"api_key":"k"},"context":{"trace":"1"}}`)).OK(t)
-	same(t, "value", req.Value, &lancens.TableExistsRequest{ID: []string{"t"}})
+	expect.Equal[any](t, req.Value, &lancens.TableExistsRequest{ID: []string{"t"}})
 	req.Forward(&req.Identity, req.Context)
-	same(t, "forwarded value", req.Value, &lancens.TableExistsRequest{
+	expect.Equal[any](t, req.Value, &lancens.TableExistsRequest{
 		ID: []string{"t"}, Identity: &lancens.Identity{APIKey: "k"}, Context: map[string]string{"trace": "1"},
 	})
 }
@@ -138,7 +138,7 @@ func TestServerWritesTheSpecsBodies(t *testing.T) {
 		{`GET /v1/table?delimiter=.`, all, `{"tables":["t","ns.u","x$y.v1%2E2.%252E"]}`},
 		{`GET /v1/table`, all, `{"tables":["t","ns$u","x%24y$v1.2$%2E"]}`},
 	} {
-		same(t, test.line, respond(t, test.line, test.response).Body.String(), test.want)
+		expect.Equal(t, respond(t, test.line, test.response).Body.String(), test.want)
 	}
 }
 
@@ -147,6 +147,6 @@ func TestResponseContextBecomesHeadersExceptThoseOfTheBackendsOwnExchange(t *tes
 		"header.x-request-id": "r1", "note": "kept",
 		"header.content-length": "999", "header.set-cookie": "session=1", "header.access-control-allow-origin": "*", "header.a b": "c",
 	}})
-	same(t, "body", w.Body.String(), `{"context":{"note":"kept"}}`)
-	same(t, "header", w.Header(), http.Header{"X-Request-Id": {"r1"}, "Content-Type": {"application/json"}, "Content-Length": {"27"}})
+	expect.Equal(t, w.Body.String(), `{"context":{"note":"kept"}}`)
+	expect.Equal(t, w.Header(), http.Header{"X-Request-Id": {"r1"}, "Content-Type": {"application/json"}, "Content-Length": {"27"}})
 }

@@ -125,6 +125,3 @@ func plant(t *testing.T, dir string) (check func(after string)) {
 		}
 	}
 }
-
-// errOf drops the answer of a call.
-func errOf[T any](_ T, err error) error { return err }

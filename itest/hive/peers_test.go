@@ -36,12 +36,12 @@ func (r release) tablesCross(t *testing.T) {
 		peer.Call(t, "list_tables", python.Args{"namespace_id": db}, &names)
 		expect.Equal(t, names, []string{"ours", "theirs"})
 
-		expect.NoError(t, errOf(ns.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: id("theirs"), NewTableName: "renamed"})))
+		expect.NoError(t, expect.ErrOf(ns.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: id("theirs"), NewTableName: "renamed"})))
 		var rows int
 		peer.Call(t, "count", python.Args{"table_id": id("renamed")}, &rows)
 		expect.Equal(t, rows, 3)
 	}
-	expect.NoError(t, errOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: db, Behavior: "cascade"})))
+	expect.NoError(t, expect.ErrOf(ns.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: db, Behavior: "cascade"})))
 	if versions, _ := filepath.Glob(filepath.Join(folder(t, theirs), "_versions", "*")); len(versions) > 0 {
 		t.Errorf("the drop left %q", versions)
 	}

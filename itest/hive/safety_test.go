@@ -42,8 +42,8 @@ func (r release) tablesAreExternal(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, described.Properties, properties{"team": "ml"})
 
-	expect.NoError(t, errOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"external", "t"}})))
-	expect.NoError(t, errOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"external"}})))
+	expect.NoError(t, expect.ErrOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"external", "t"}})))
+	expect.NoError(t, expect.ErrOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"external"}})))
 	kept("dropping the database")
 }
 
@@ -62,7 +62,7 @@ func (r release) managedTablesKeepTheirFiles(t *testing.T) {
 
 		kept := add(renamed)
 		before := describe(t, ns, "managed", renamed)
-		expect.NoError(t, errOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{
+		expect.NoError(t, expect.ErrOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{
 			ID: []string{"managed", renamed}, NewNamespaceID: []string{"elsewhere"}, NewTableName: sentAs,
 		})))
 		kept("a rename")
@@ -72,7 +72,7 @@ func (r release) managedTablesKeepTheirFiles(t *testing.T) {
 		expect.Equal(t, []string{record.TableType, record.Owner, record.Sd.Cols[0].Name}, []string{"EXTERNAL_TABLE", "someone", "id"})
 
 		kept = add(deregistered)
-		expect.NoError(t, errOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"managed", deregistered}})))
+		expect.NoError(t, expect.ErrOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"managed", deregistered}})))
 		kept("a deregister")
 	}
 }
@@ -86,9 +86,9 @@ func (r release) otherFormatsAreLeftAlone(t *testing.T) {
 	kept := plant(t, filepath.Join(dir, "parquet"))
 
 	id := []string{"mixed", "parquet"}
-	expect.Error(t, errOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: id})), lancens.ErrInvalidInput)
-	expect.Error(t, errOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: id[:1], Behavior: "cascade"})), lancens.ErrNamespaceNotEmpty)
-	expect.Error(t, errOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: id[:1], Mode: "overwrite"})), lancens.ErrNamespaceNotEmpty)
+	expect.Error(t, expect.ErrOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: id})), lancens.ErrInvalidInput)
+	expect.Error(t, expect.ErrOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: id[:1], Behavior: "cascade"})), lancens.ErrNamespaceNotEmpty)
+	expect.Error(t, expect.ErrOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: id[:1], Mode: "overwrite"})), lancens.ErrNamespaceNotEmpty)
 	kept("the refusals")
 	listed, err := ns.ListTables(ctx, &lancens.ListTablesRequest{ID: id[:1]})
 	expect.NoError(t, err)
@@ -102,30 +102,30 @@ func (r release) otherFormatsAreLeftAlone(t *testing.T) {
 
 func (r release) catalogs(t *testing.T) {
 	ctx, ns := t.Context(), r.connect(t, "hive3")
-	expect.Error(t, errOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: []string{"nope", "stray"}})), lancens.ErrNamespaceNotFound)
-	expect.Error(t, errOf(ns.NamespaceExists(ctx, &lancens.NamespaceExistsRequest{ID: []string{"hive", "stray"}})), lancens.ErrNamespaceNotFound)
+	expect.Error(t, expect.ErrOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: []string{"nope", "stray"}})), lancens.ErrNamespaceNotFound)
+	expect.Error(t, expect.ErrOf(ns.NamespaceExists(ctx, &lancens.NamespaceExistsRequest{ID: []string{"hive", "stray"}})), lancens.ErrNamespaceNotFound)
 	if r.major == 2 {
-		expect.Error(t, errOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: []string{"c"}})), lancens.ErrUnsupported)
+		expect.Error(t, expect.ErrOf(ns.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: []string{"c"}})), lancens.ErrUnsupported)
 		return
 	}
 
 	own := createNamespace(t, ns, "c")
-	expect.NoError(t, errOf(r.raw.Catalog(ctx, "c")))
+	expect.NoError(t, expect.ErrOf(r.raw.Catalog(ctx, "c")))
 	createNamespace(t, ns, "c", "db")
 	var kept []func(string)
 	for _, db := range []string{"db", "default"} {
 		kept = append(kept, plant(t, folder(t, declare(t, ns, "c", db, "t"))))
-		expect.Error(t, errOf(ns.TableExists(ctx, &lancens.TableExistsRequest{ID: []string{"hive", "default", "t"}})), lancens.ErrTableNotFound)
+		expect.Error(t, expect.ErrOf(ns.TableExists(ctx, &lancens.TableExistsRequest{ID: []string{"hive", "default", "t"}})), lancens.ErrTableNotFound)
 	}
-	expect.NoError(t, errOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: []string{"c", "db", "t"}, NewNamespaceID: []string{"hive", "default"}, NewTableName: "moved"})))
-	expect.NoError(t, errOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"c", "default", "t"}})))
-	expect.NoError(t, errOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c", "db"}})))
+	expect.NoError(t, expect.ErrOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: []string{"c", "db", "t"}, NewNamespaceID: []string{"hive", "default"}, NewTableName: "moved"})))
+	expect.NoError(t, expect.ErrOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: []string{"c", "default", "t"}})))
+	expect.NoError(t, expect.ErrOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c", "db"}})))
 
 	stray := plant(t, own)
-	expect.Error(t, errOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c"}})), lancens.ErrNamespaceNotEmpty)
+	expect.Error(t, expect.ErrOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c"}})), lancens.ErrNamespaceNotEmpty)
 	stray("a refused drop")
 	expect.NoError(t, os.RemoveAll(filepath.Join(own, "data")))
-	expect.NoError(t, errOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c"}})))
+	expect.NoError(t, expect.ErrOf(ns.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: []string{"c"}})))
 	for _, check := range kept {
 		check("dropping the catalog")
 	}
@@ -162,8 +162,8 @@ func (r release) refusalsHaveCodes(t *testing.T) {
 		{ID: []string{"default", strings.Repeat("x", 257)}},
 		{ID: []string{"default", "remote"}, Location: "memory://store/t"},
 	} {
-		expect.Error(t, errOf(ns.DeclareTable(ctx, &req)), lancens.ErrInvalidInput)
+		expect.Error(t, expect.ErrOf(ns.DeclareTable(ctx, &req)), lancens.ErrInvalidInput)
 	}
-	expect.Error(t, errOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: []string{"default", "owned"}, NewTableName: "é"})), lancens.ErrInvalidInput)
-	expect.Error(t, errOf(ns.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: []string{"nodb", "t"}, Location: t.TempDir()})), lancens.ErrNamespaceNotFound)
+	expect.Error(t, expect.ErrOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: []string{"default", "owned"}, NewTableName: "é"})), lancens.ErrInvalidInput)
+	expect.Error(t, expect.ErrOf(ns.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: []string{"nodb", "t"}, Location: t.TempDir()})), lancens.ErrNamespaceNotFound)
 }

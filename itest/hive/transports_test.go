@@ -17,7 +17,7 @@ import (
 func firstCall(t *testing.T, sets ...properties) error {
 	t.Helper()
 	ns := connect(t, "hive2", append(sets, properties{"max_retries": "0"})...)
-	return errOf(ns.NamespaceExists(t.Context(), &lancens.NamespaceExistsRequest{ID: []string{"default"}}))
+	return expect.ErrOf(ns.NamespaceExists(t.Context(), &lancens.NamespaceExistsRequest{ID: []string{"default"}}))
 }
 
 // works sends and receives messages that are larger than any buffer on the way.
@@ -28,7 +28,7 @@ func works(t *testing.T, sets ...properties) {
 	for key := range strings.SplitSeq("abcdefghij", "") {
 		large[key] = strings.Repeat(key, 10_000)
 	}
-	expect.NoError(t, errOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: id, Properties: large})))
+	expect.NoError(t, expect.ErrOf(ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: id, Properties: large})))
 	gone, err := ns.DeregisterTable(t.Context(), &lancens.DeregisterTableRequest{ID: id})
 	expect.NoError(t, err)
 	expect.Equal(t, gone.Properties, large)

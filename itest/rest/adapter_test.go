@@ -7,8 +7,6 @@ import (
 	"path"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/rest"
 	"github.com/lancens/lancens/internal/expect"
@@ -80,13 +78,4 @@ func (a *adapter) count(t *testing.T, id []string, predicate string) int64 {
 func (a *adapter) describe(t *testing.T, id []string) *lancens.DescribeTableResponse {
 	t.Helper()
 	return expect.Call(a.DescribeTable(t.Context(), &lancens.DescribeTableRequest{ID: id, LoadDetailedMetadata: true})).OK(t)
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }

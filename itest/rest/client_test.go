@@ -37,9 +37,9 @@ func TestLance13Adapter(t *testing.T) {
 	t.Run("metadata", a.testSchemaMetadata)
 	t.Run("count", func(t *testing.T) {
 		id := a.create(t)
-		same(t, "count", a.count(t, id, ""), 10)
+		expect.Equal(t, a.count(t, id, ""), 10)
 		// Its GET would ignore the predicate, and count every row.
-		expect.Error(t, errOf(a.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: id, Predicate: "id < 3"})), lancens.ErrUnsupported)
+		expect.Error(t, expect.ErrOf(a.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: id, Predicate: "id < 3"})), lancens.ErrUnsupported)
 	})
 }
 
@@ -47,36 +47,36 @@ func (a *adapter) testCatalog(t *testing.T) {
 	ctx, parent := t.Context(), []string{"ml"}
 	properties := map[string]string{"owner": "é & co"}
 	expect.Call(a.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: parent, Properties: properties})).OK(t)
-	expect.Error(t, errOf(a.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: parent})), lancens.ErrNamespaceAlreadyExists)
+	expect.Error(t, expect.ErrOf(a.CreateNamespace(ctx, &lancens.CreateNamespaceRequest{ID: parent})), lancens.ErrNamespaceAlreadyExists)
 	expect.Call(a.NamespaceExists(ctx, &lancens.NamespaceExistsRequest{ID: parent})).OK(t)
 	described := expect.Call(a.DescribeNamespace(ctx, &lancens.DescribeNamespaceRequest{ID: parent})).OK(t)
-	same(t, "properties", described.Properties, properties)
-	same(t, "content type", described.Context["header.content-type"], "application/json")
-	same(t, "namespaces", expect.Call(a.ListNamespaces(ctx, nil)).OK(t).Namespaces, parent)
+	expect.Equal(t, described.Properties, properties)
+	expect.Equal(t, described.Context["header.content-type"], "application/json")
+	expect.Equal(t, expect.Call(a.ListNamespaces(ctx, nil)).OK(t).Namespaces, parent)
 
 	var location string
 	for _, name := range []string{"a", "b", "c"} {
 		location = expect.Call(a.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: []string{"ml", name}})).OK(t).Location
 	}
 	id := []string{"ml", "c"}
-	expect.Error(t, errOf(a.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: id})), lancens.ErrTableAlreadyExists)
+	expect.Error(t, expect.ErrOf(a.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: id})), lancens.ErrTableAlreadyExists)
 	table := expect.Call(a.DescribeTable(ctx, &lancens.DescribeTableRequest{ID: id, CheckDeclared: true})).OK(t)
-	same(t, "location", table.Location, location)
-	same(t, "only declared", table.IsOnlyDeclared, new(true))
+	expect.Equal(t, table.Location, location)
+	expect.Equal(t, table.IsOnlyDeclared, new(true))
 
 	first := expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: parent, Limit: 2})).OK(t)
 	second := expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: parent, Limit: 2, PageToken: first.PageToken})).OK(t)
-	same(t, "pages", [][]string{first.Tables, second.Tables}, [][]string{{"a", "b"}, {"c"}})
-	same(t, "written tables", expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: parent, IncludeDeclared: new(false)})).OK(t).Tables, []string{})
+	expect.Equal(t, [][]string{first.Tables, second.Tables}, [][]string{{"a", "b"}, {"c"}})
+	expect.Equal(t, expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: parent, IncludeDeclared: new(false)})).OK(t).Tables, []string{})
 
-	expect.Error(t, errOf(a.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: parent})), lancens.ErrNamespaceNotEmpty)
+	expect.Error(t, expect.ErrOf(a.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: parent})), lancens.ErrNamespaceNotEmpty)
 	expect.Call(a.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: id})).OK(t)
-	expect.Error(t, errOf(a.TableExists(ctx, &lancens.TableExistsRequest{ID: id})), lancens.ErrTableNotFound)
+	expect.Error(t, expect.ErrOf(a.TableExists(ctx, &lancens.TableExistsRequest{ID: id})), lancens.ErrTableNotFound)
 	for _, name := range first.Tables {
 		expect.Call(a.DropTable(ctx, &lancens.DropTableRequest{ID: []string{"ml", name}})).OK(t)
 	}
 	expect.Call(a.DropNamespace(ctx, &lancens.DropNamespaceRequest{ID: parent})).OK(t)
-	expect.Error(t, errOf(a.DescribeNamespace(ctx, &lancens.DescribeNamespaceRequest{ID: parent})), lancens.ErrNamespaceNotFound)
+	expect.Error(t, expect.ErrOf(a.DescribeNamespace(ctx, &lancens.DescribeNamespaceRequest{ID: parent})), lancens.ErrNamespaceNotFound)
 }
 
 func (a *adapter) testNames(t *testing.T) {
@@ -86,22 +86,22 @@ func (a *adapter) testNames(t *testing.T) {
 	for _, name := range names {
 		expect.Call(a.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: []string{"x", name}})).OK(t)
 	}
-	expect.Error(t, errOf(a.DropTable(ctx, &lancens.DropTableRequest{ID: []string{"x$y"}})), lancens.ErrTableNotFound)
+	expect.Error(t, expect.ErrOf(a.DropTable(ctx, &lancens.DropTableRequest{ID: []string{"x$y"}})), lancens.ErrTableNotFound)
 
 	dotted := connect(t, map[string]string{"uri": a.url + "/", "delimiter": "."})
-	same(t, "the root's namespaces", expect.Call(dotted.ListNamespaces(ctx, nil)).OK(t).Namespaces, []string{"x"})
+	expect.Equal(t, expect.Call(dotted.ListNamespaces(ctx, nil)).OK(t).Namespaces, []string{"x"})
 	for i, name := range names {
-		same(t, "tables", expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: []string{"x"}})).OK(t).Tables, names[i:])
+		expect.Equal(t, expect.Call(a.ListTables(ctx, &lancens.ListTablesRequest{ID: []string{"x"}})).OK(t).Tables, names[i:])
 		expect.Call(dotted.DropTable(ctx, &lancens.DropTableRequest{ID: []string{"x", name}})).OK(t)
 	}
 }
 
 func (a *adapter) testRows(t *testing.T) {
 	ctx, id := t.Context(), a.create(t)
-	expect.Error(t, errOf(a.CreateTable(ctx, &lancens.CreateTableRequest{ID: id, Data: a.arrow(t, rows(0, 1))})), lancens.ErrTableAlreadyExists)
+	expect.Error(t, expect.ErrOf(a.CreateTable(ctx, &lancens.CreateTableRequest{ID: id, Data: a.arrow(t, rows(0, 1))})), lancens.ErrTableAlreadyExists)
 	expect.Call(a.CreateTable(ctx, &lancens.CreateTableRequest{ID: id, Mode: "exist_ok", Data: a.arrow(t, rows(0, 1))})).OK(t)
 	expect.Call(a.InsertIntoTable(ctx, &lancens.InsertIntoTableRequest{ID: id, Data: a.arrow(t, rows(10, 20))})).OK(t)
-	same(t, "rows after an insert", a.count(t, id, ""), 20)
+	expect.Equal(t, a.count(t, id, ""), 20)
 
 	merged := expect.Call(a.MergeInsertIntoTable(ctx, &lancens.MergeInsertIntoTableRequest{
 		ID: id, On: []string{"id", "text"}, WhenMatchedUpdateAll: true, WhenNotMatchedInsertAll: true, Data: a.arrow(t, rows(18, 23)),
@@ -109,24 +109,24 @@ func (a *adapter) testRows(t *testing.T) {
 
 		t)
 
-	same(t, "updated and inserted", []int64{merged.NumUpdatedRows, merged.NumInsertedRows}, []int64{2, 3})
+	expect.Equal(t, []int64{merged.NumUpdatedRows, merged.NumInsertedRows}, []int64{2, 3})
 
 	updated := expect.Call(a.UpdateTable(ctx, &lancens.UpdateTableRequest{ID: id, Predicate: "id < 2", Updates: [][]string{{"text", "'new'"}}})).OK(t)
-	same(t, "updated", updated.UpdatedRows, 2)
-	same(t, "rows with the new text", a.count(t, id, "text = 'new'"), 2)
+	expect.Equal(t, updated.UpdatedRows, 2)
+	expect.Equal(t, a.count(t, id, "text = 'new'"), 2)
 	expect.Call(a.DeleteFromTable(ctx, &lancens.DeleteFromTableRequest{ID: id, Predicate: "id >= 5"})).OK(t)
-	same(t, "rows after a delete", a.count(t, id, ""), 5)
+	expect.Equal(t, a.count(t, id, ""), 5)
 
 	expect.Call(a.InsertIntoTable(ctx, &lancens.InsertIntoTableRequest{ID: id, Mode: lancens.ModeOverwrite, Data: a.arrow(t, rows(100, 103))})).OK(t)
-	same(t, "rows after an overwrite", a.query(t, &lancens.QueryTableRequest{ID: id, K: 100}), rows(100, 103))
+	expect.Equal(t, a.query(t, &lancens.QueryTableRequest{ID: id, K: 100}), rows(100, 103))
 }
 
 func (a *adapter) testSearch(t *testing.T) {
 	ctx, id := t.Context(), a.create(t)
 	query := lancens.QueryTableRequest{ID: id, K: 2, VectorColumn: "vector", Vector: lancens.QueryVector{SingleVector: []float32{3.1, 0}}}
-	same(t, "nearest", a.query(t, &query), rows(3, 5))
+	expect.Equal(t, a.query(t, &query), rows(3, 5))
 	query.Filter, query.Prefilter = "id > 6", new(true)
-	same(t, "nearest among some", a.query(t, &query), rows(7, 9))
+	expect.Equal(t, a.query(t, &query), rows(7, 9))
 
 	plan := expect.Call(a.ExplainTableQueryPlan(ctx, &lancens.ExplainTableQueryPlanRequest{ID: id, Query: query})).OK(t).Plan
 	analysis := expect.Call(a.AnalyzeTableQueryPlan(ctx, &lancens.AnalyzeTableQueryPlanRequest{ID: id, K: 2, Vector: query.Vector, VectorColumn: "vector"})).OK(t).Analysis
@@ -135,21 +135,21 @@ func (a *adapter) testSearch(t *testing.T) {
 			t.Errorf("want the lines of a plan, got %q", text)
 		}
 	}
-	expect.Error(t, errOf(a.QueryTable(ctx, &lancens.QueryTableRequest{ID: []string{"absent"}, K: 1})), lancens.ErrTableNotFound)
+	expect.Error(t, expect.ErrOf(a.QueryTable(ctx, &lancens.QueryTableRequest{ID: []string{"absent"}, K: 1})), lancens.ErrTableNotFound)
 }
 
 func (a *adapter) testTags(t *testing.T) {
 	ctx, id := t.Context(), a.create(t)
 	expect.Call(a.InsertIntoTable(ctx, &lancens.InsertIntoTableRequest{ID: id, Data: a.arrow(t, rows(10, 11))})).OK(t)
 	expect.Call(a.CreateTableTag(ctx, &lancens.CreateTableTagRequest{ID: id, Tag: "prod", Version: 1})).OK(t)
-	expect.Error(t, errOf(a.CreateTableTag(ctx, &lancens.CreateTableTagRequest{ID: id, Tag: "prod", Version: 1})), lancens.ErrTableTagAlreadyExists)
-	same(t, "listed", expect.Call(a.ListTableTags(ctx, &lancens.ListTableTagsRequest{ID: id})).OK(t).Tags["prod"].Version, 1)
+	expect.Error(t, expect.ErrOf(a.CreateTableTag(ctx, &lancens.CreateTableTagRequest{ID: id, Tag: "prod", Version: 1})), lancens.ErrTableTagAlreadyExists)
+	expect.Equal(t, expect.Call(a.ListTableTags(ctx, &lancens.ListTableTagsRequest{ID: id})).OK(t).Tags["prod"].Version, 1)
 
 	expect.Call(a.UpdateTableTag(ctx, &lancens.UpdateTableTagRequest{ID: id, Tag: "prod", Version: 2})).OK(t)
 	get := &lancens.GetTableTagVersionRequest{ID: id, Tag: "prod"}
-	same(t, "moved", expect.Call(a.GetTableTagVersion(ctx, get)).OK(t).Version, 2)
+	expect.Equal(t, expect.Call(a.GetTableTagVersion(ctx, get)).OK(t).Version, 2)
 	expect.Call(a.DeleteTableTag(ctx, &lancens.DeleteTableTagRequest{ID: id, Tag: "prod"})).OK(t)
-	expect.Error(t, errOf(a.GetTableTagVersion(ctx, get)), lancens.ErrTableTagNotFound)
+	expect.Error(t, expect.ErrOf(a.GetTableTagVersion(ctx, get)), lancens.ErrTableTagNotFound)
 }
 
 func (a *adapter) testVersions(t *testing.T) {
@@ -162,12 +162,12 @@ func (a *adapter) testVersions(t *testing.T) {
 	}
 
 	expect.Call(a.CreateTableBranch(ctx, &lancens.CreateTableBranchRequest{ID: id, Name: "dev", FromVersion: 1})).OK(t)
-	same(t, "the branch's parent", expect.Call(a.ListTableBranches(ctx, &lancens.ListTableBranchesRequest{ID: id})).OK(t).Branches["dev"].ParentVersion, 1)
+	expect.Equal(t, expect.Call(a.ListTableBranches(ctx, &lancens.ListTableBranchesRequest{ID: id})).OK(t).Branches["dev"].ParentVersion, 1)
 	expect.Call(a.DeleteTableBranch(ctx, &lancens.DeleteTableBranchRequest{ID: id, Name: "dev"})).OK(t)
 
 	expect.Call(a.RestoreTable(ctx, &lancens.RestoreTableRequest{ID: id, Version: 1})).OK(t)
-	same(t, "version", a.describe(t, id).Version, 3)
-	same(t, "rows", expect.Call(a.GetTableStats(ctx, &lancens.GetTableStatsRequest{ID: id})).OK(t).NumRows, 10)
+	expect.Equal(t, a.describe(t, id).Version, 3)
+	expect.Equal(t, expect.Call(a.GetTableStats(ctx, &lancens.GetTableStatsRequest{ID: id})).OK(t).NumRows, 10)
 }
 
 func (a *adapter) testIndices(t *testing.T) {
@@ -181,15 +181,15 @@ func (a *adapter) testIndices(t *testing.T) {
 		slices.Sort(names)
 		return names
 	}
-	same(t, "indices", names(), []string{"by id", "near"})
+	expect.Equal(t, names(), []string{"by id", "near"})
 	stats := expect.Call(a.DescribeTableIndexStats(ctx, &lancens.DescribeTableIndexStatsRequest{ID: id, IndexName: "by id"})).OK(t)
-	same(t, "indexed rows", stats.NumIndexedRows, new(int64(10)))
+	expect.Equal(t, stats.NumIndexedRows, new(int64(10)))
 	expect.Call(a.DropTableIndex(ctx, &lancens.DropTableIndexRequest{ID: id, IndexName: "by id"})).OK(t)
-	same(t, "indices after a drop", names(), []string{"near"})
+	expect.Equal(t, names(), []string{"near"})
 
 	expect.Call(a.CreateTableScalarIndex(ctx, &lancens.CreateTableIndexRequest{ID: id, Column: "text", IndexType: "FTS"})).OK(t)
 	search := &lancens.FullTextQuery{StringQuery: &lancens.StringFTSQuery{Columns: []string{"text"}, Query: "word4"}}
-	same(t, "matches", a.query(t, &lancens.QueryTableRequest{ID: id, K: 5, FullTextQuery: search}), rows(4, 5))
+	expect.Equal(t, a.query(t, &lancens.QueryTableRequest{ID: id, K: 5, FullTextQuery: search}), rows(4, 5))
 }
 
 func (a *adapter) testColumns(t *testing.T) {
@@ -209,21 +209,21 @@ func (a *adapter) testColumns(t *testing.T) {
 	for _, field := range table.Schema.Fields {
 		columns = append(columns, field.Name+" "+field.Type.Type)
 	}
-	same(t, "columns", columns, []string{"id int32", "text utf8", "doubled int64"})
-	same(t, "version", table.Version, dropped.Version)
-	same(t, "rows that have the new values", a.count(t, id, "doubled = 18"), 1)
+	expect.Equal(t, columns, []string{"id int32", "text utf8", "doubled int64"})
+	expect.Equal(t, table.Version, dropped.Version)
+	expect.Equal(t, a.count(t, id, "doubled = 18"), 1)
 }
 
 func (a *adapter) testSchemaMetadata(t *testing.T) {
 	id, metadata := a.create(t), map[string]string{"team": "search"}
 	updated := expect.Call(a.UpdateTableSchemaMetadata(t.Context(), &lancens.UpdateTableSchemaMetadataRequest{ID: id, Metadata: metadata})).OK(t)
-	same(t, "answer", updated.Metadata, metadata)
+	expect.Equal(t, updated.Metadata, metadata)
 	var stored map[string]string
 	a.script.Call(t, "schema_metadata", python.Args{"location": a.describe(t, id).Location}, &stored)
-	same(t, "stored", stored, metadata)
+	expect.Equal(t, stored, metadata)
 }
 
 func (a *adapter) testCapabilities(t *testing.T) {
 	caps := expect.Call(a.Capabilities(t.Context())).OK(t)
-	same(t, "support", caps.Operations[lancens.OpDescribeTable].Support, lancens.Unknown)
+	expect.Equal(t, caps.Operations[lancens.OpDescribeTable].Support, lancens.Unknown)
 }
