@@ -2,12 +2,15 @@ package dir_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/internal/lance/table"
 	"github.com/lancens/lancens/itest/internal/python"
+	"github.com/lancens/lancens/storage"
 )
 
 var formats = []string{"2.0", "2.1", "2.2"}
@@ -113,6 +116,49 @@ func TestLanceReadsAndContinuesOurCommits(t *testing.T) {
 				wantEqual(t, len(p.tables("ns2")), 1000)
 			})
 		}
+	}
+}
+
+// rewriteIntoTwoFiles fills the namespace "heavy" until a merge of the whole
+// catalog is split, and returns the names in it.
+func (p pair) rewriteIntoTwoFiles() (names []string) {
+	t := p.t
+	t.Helper()
+	expect.NoError(t, p.create("heavy"))
+	for range 2 {
+		var batch lancens.BatchCommitTablesRequest
+		for range 200 {
+			name := fmt.Sprint("t", len(names))
+			names = append(names, name)
+			batch.Operations = append(batch.Operations, lancens.CommitTableOperation{DeclareTable: &lancens.DeclareTableRequest{
+				ID: []string{"heavy", name}, Properties: map[string]string{"k": strings.Repeat("v", 45_000)},
+			}})
+		}
+		expect.Call(p.BatchCommitTables(t.Context(), &batch)).OK(t)
+	}
+	expect.NoError(t, p.drop("heavy", names[0]))
+
+	d := table.Dataset{Store: storage.Local(p.root), Folder: "__manifest"}
+	m := expect.Call(d.Read(t.Context(), expect.Call(d.Latest(t.Context())).OK(t))).OK(t)
+	if len(m.Fragments) != 1 || len(m.Fragments[0].Files) != 2 {
+		t.Fatalf("want one fragment of two files, got %v", m.Fragments)
+	}
+	return names[1:]
+}
+
+func TestARewriteIntoTwoFilesKeepsEveryColumn(t *testing.T) {
+	t.Parallel()
+	lance := python.Pylance.Start(t, script)
+	for _, format := range formats {
+		t.Run(format, func(t *testing.T) {
+			p := open(t, lance, t.TempDir(), false)
+			lance.Call(t, "seed", python.Args{"root": p.root, "tables": 30, "shape": "short", "version": format, "bases": true}, nil)
+			want := p.rows()
+			p.rewriteIntoTwoFiles()
+			got := p.rows()
+			maps.DeleteFunc(got, func(id string, _ row) bool { return strings.HasPrefix(id, "heavy") })
+			wantEqual(t, got, want)
+		})
 	}
 }
 

@@ -54,6 +54,15 @@ func TestTakesTurnsWithEachRelease(t *testing.T) {
 					wantEqual(t, len(p.rows()), len(want)+1)
 				})
 			}
+			t.Run("after a rewrite into two files", func(t *testing.T) {
+				p := open(t, lance, t.TempDir(), false)
+				names := p.rewriteIntoTwoFiles()
+				var location string
+				p.theirs("describe", &location, "heavy", names[7])
+				wantSamePlace(t, p.describe("heavy", names[7]).Location, location)
+				p.theirs("drop", nil, "heavy", names[0])
+				p.wantTables([]string{"heavy"}, names[1:]...)
+			})
 		})
 	}
 }

@@ -52,8 +52,9 @@ func NewWriter(format Format) (*Writer, error) {
 	return &Writer{format: format}, nil
 }
 
-// Grow makes room for n more bytes, which spares a large file being copied as it grows.
-func (w *Writer) Grow(n int) { w.data = slices.Grow(w.data, n) }
+// Grow makes room for about n more bytes, which spares a large file being copied
+// as it grows. Unlike [slices.Grow] it leaves the room untouched, and so not resident.
+func (w *Writer) Grow(n int) { w.data = append(make([]byte, 0, len(w.data)+n+n/8), w.data...) }
 
 // Add appends a row to the current column, which is one of strings.
 func (w *Writer) Add(v Value) {

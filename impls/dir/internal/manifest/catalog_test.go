@@ -177,7 +177,7 @@ func TestACommitBoundsTheFragmentsThatOthersLeft(t *testing.T) {
 		plant(t, c, fmt.Sprint(i, strings.Repeat("x", 5000), " table"))
 	}
 	expect.NoError(t, remove(t, c, "first"))
-	if n := len(c.current.Load().fragments); n > maxFragments {
+	if n := len(c.head.current.Load().fragments); n > maxFragments {
 		t.Errorf("the version has %d fragments", n)
 	}
 	wantEqual(t, len(stored(t, c)), 40)
@@ -191,13 +191,13 @@ func TestToleratesRowsThatOldWritersLeft(t *testing.T) {
 
 	expect.NoError(t, remove(t, c, "twice"))
 	wantEqual(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525"})
-	latest := c.current.Load()
+	latest := c.head.current.Load()
 	wantEqual(t, latest.manifest.TableMetadata, nil)
 	wantEqual(t, latest.fragments[0].count, 2)
 
 	expect.NoError(t, put(t, c, "a%24b"))
 	wantEqual(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525", "a%24b"})
-	wantEqual(t, c.current.Load().manifest.TableMetadata, map[string]string{readerFlagsKey: "1", writerFlagsKey: "1"})
+	wantEqual(t, c.head.current.Load().manifest.TableMetadata, map[string]string{readerFlagsKey: "1", writerFlagsKey: "1"})
 }
 
 func TestRefusesFeaturesThatItLacks(t *testing.T) {

@@ -27,13 +27,15 @@ const cleanupTimeout = 10 * time.Second
 // commit writes base with some changes as the next version. It includes the
 // compaction of an earlier try if that still fits, or else one that is due.
 func (c *Catalog) commit(ctx context.Context, base *snapshot, changes View) error {
-	var fits bool
-	if changes.fragments, fits = c.compaction.apply(base); !fits {
+	fragments, err := changes.remaining(ctx)
+	if err != nil {
+		return err
+	}
+	if !c.compaction.fits(base) {
 		c.discardCompaction(ctx)
 		c.compaction = c.compact(ctx, base)
-		changes.fragments, _ = c.compaction.apply(base)
 	}
-	p, err := newPlan(ctx, changes, base.escaped)
+	p, err := newPlan(ctx, c.compaction.apply(fragments), changes.added, base.escaped)
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (c *Catalog) commit(ctx context.Context, base *snapshot, changes View) erro
 	}
 	c.compaction = nil
 	if err == nil {
-		c.install(base, next)
+		c.head.install(base, next)
 		// No version will name a compaction that this commit merged again, or emptied.
 		c.remove(ctx, without(compacted, next.keys(c.dataset)))
 		c.sweepIfDue(ctx, next)
@@ -100,28 +102,33 @@ func (c *Catalog) stage(ctx context.Context, base, next *snapshot, p *plan) (err
 			return err
 		}
 	}
-	data, entry, err := p.encode(ctx, base)
+	files := map[*tablepb.DataFile][]byte{}
+	entry, err := p.encode(ctx, base, func(file *tablepb.DataFile, data []byte) error {
+		files[file] = data
+		return nil
+	})
 	if err != nil || entry == nil {
 		return err
 	}
 	if err := next.number(entry); err != nil {
 		return err
 	}
-	// Reading the file back with the one decoder also checks it before it counts.
-	seg, err := next.newSegment(entry, func(*tablepb.DataFile) (*datafile.File, error) { return datafile.Parse(data) })
+	seg, err := next.newSegment(entry, func(file *tablepb.DataFile) (*datafile.File, error) { return datafile.Parse(files[file]) })
 	if err != nil {
 		return err
 	}
-	if _, err := seg.index(ctx); err != nil {
-		return err
-	}
 	next.fragments = append(next.fragments, fragment{segment: seg, entry: entry})
-	return c.putData(ctx, entry, data)
+	for file, data := range files {
+		if err := c.putData(ctx, file, data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // putData stores a new fragment's file, which nothing reads until a version names it.
-func (c *Catalog) putData(ctx context.Context, entry *tablepb.Fragment, data []byte) error {
-	return c.dataset.Store.Put(ctx, dataKey(c.dataset, entry.Files[0]), data)
+func (c *Catalog) putData(ctx context.Context, file *tablepb.DataFile, data []byte) error {
+	return c.dataset.Store.Put(ctx, dataKey(c.dataset, file), data)
 }
 
 // number gives a fragment the next id.

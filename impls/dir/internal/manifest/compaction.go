@@ -8,7 +8,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/lancens/lancens/internal/lance/datafile"
 	"github.com/lancens/lancens/internal/lance/table"
 	"github.com/lancens/lancens/internal/lance/table/tablepb"
 )
@@ -26,8 +25,8 @@ const (
 	compactionPause = time.Minute
 )
 
-// A compaction is the live rows of some heavy fragments, copied to a file that
-// no version names yet. Writing it takes so long that other writers would always
+// A compaction is the live rows of some heavy fragments, copied to files that
+// no version names yet. Writing them takes so long that other writers would always
 // commit first, so it is written once and fitted to each version that a commit tries.
 type compaction struct {
 	sources []fragment
@@ -52,24 +51,20 @@ func (c *Catalog) compact(ctx context.Context, base *snapshot) *compaction {
 	return done
 }
 
+// writeCompaction leaves the result unread. Its index is built on first use,
+// when the sources' own are no longer in memory.
 func (c *Catalog) writeCompaction(ctx context.Context, base *snapshot, sources []fragment) (*compaction, error) {
 	p := plan{merged: sources, escaped: base.escaped}
-	data, entry, err := p.encode(ctx, base)
-	if err != nil || entry == nil {
+	entry, err := p.encode(ctx, base, func(file *tablepb.DataFile, data []byte) error { return c.putData(ctx, file, data) })
+	if entry == nil {
 		return nil, err
 	}
-	done := &compaction{sources, fragment{entry: entry}}
-	if err = c.putData(ctx, entry, data); err == nil {
-		// Reading it back checks it, and keeps less in memory than the whole file.
-		done.result.segment, err = base.newSegment(entry, func(file *tablepb.DataFile) (*datafile.File, error) {
-			return openFile(ctx, c.dataset, file)
-		})
-	}
+	done := &compaction{sources: sources}
 	if err == nil {
-		_, err = done.result.index(ctx)
+		done.result, err = base.openFragment(ctx, c.dataset, entry, nil)
 	}
 	if err != nil {
-		c.remove(ctx, done.keys(c.dataset))
+		c.remove(ctx, keysOf(c.dataset, entry))
 		return nil, err
 	}
 	return done, nil
@@ -112,23 +107,25 @@ func dueForCompaction(ctx context.Context, fragments []fragment) ([]fragment, er
 	return nil, nil
 }
 
-// apply returns a version's fragments with the result in place of the sources.
-// It reports false if the version no longer has them all.
-func (c *compaction) apply(base *snapshot) ([]fragment, bool) {
-	if c == nil || c.result.escaped != base.escaped {
-		return base.fragments, false
+// fits reports whether a version still has all the sources, and none of the rows
+// that the compaction left out, as it would after an old version was restored.
+func (c *compaction) fits(base *snapshot) bool {
+	return c != nil && c.result.escaped == base.escaped && !slices.ContainsFunc(c.sources, func(source fragment) bool {
+		i := slices.IndexFunc(base.fragments, source.sameFiles)
+		return i < 0 || !roaring.AndNot(source.deletedRows(), base.fragments[i].deletedRows()).IsEmpty()
+	})
+}
+
+// apply returns the fragments of a version that the compaction fits, with the
+// result in place of the sources. Rows deleted from those since are deleted from it.
+func (c *compaction) apply(fragments []fragment) []fragment {
+	if c == nil {
+		return fragments
 	}
-	rest, deleted, offset := slices.Clone(base.fragments), roaring.New(), 0
+	rest, deleted, offset := slices.Clone(fragments), roaring.New(), 0
 	for _, source := range c.sources {
-		i := slices.IndexFunc(rest, func(f fragment) bool { return f.segment == source.segment })
-		if i < 0 {
-			return base.fragments, false
-		}
-		before, now := source.deletedRows(), rest[i].deletedRows()
-		if before.AndCardinality(now) != before.GetCardinality() {
-			return base.fragments, false // An old version was restored.
-		}
-		for row := range roaring.Values(roaring.AndNot(now, before)) {
+		i := slices.IndexFunc(rest, source.sameFiles)
+		for row := range roaring.Values(roaring.AndNot(rest[i].deletedRows(), source.deletedRows())) {
 			deleted.AddInt(offset + source.position(row))
 		}
 		rest, offset = slices.Delete(rest, i, i+1), offset+source.count-source.deletions()
@@ -137,10 +134,10 @@ func (c *compaction) apply(base *snapshot) ([]fragment, bool) {
 	if !deleted.IsEmpty() {
 		result.deleted, result.unsaved = deleted, true
 	}
-	return slices.Insert(rest, 0, result), true
+	return slices.Insert(rest, 0, result)
 }
 
-// keys returns the store's key for the compaction's file, if there is one.
+// keys returns the store's keys for the compaction's files, if there is one.
 func (c *compaction) keys(d table.Dataset) []string {
 	if c == nil {
 		return nil

@@ -10,8 +10,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/internal/lance/datafile"
+	"github.com/lancens/lancens/internal/lance/table/tablepb"
 	"github.com/lancens/lancens/storage"
 	"github.com/lancens/lancens/storage/storagetest"
 )
@@ -51,7 +54,7 @@ func wantKeys(t *testing.T, c *Catalog, want []string) {
 
 func TestACompactionOutlastsLostRaces(t *testing.T) {
 	rival, keys := dueCatalog(t)
-	rival.compactAfter = rival.started.Add(retention)
+	rival.compactAfter = time.Now().Add(retention)
 	rivals, heavyWrites := []string{"a3", "a9", "b5"}, 0
 	c := New(storagetest.Wrap(rival.dataset.Store, func(_ context.Context, call storagetest.Call, apply func() error) error {
 		if isHeavy(call) {
@@ -70,7 +73,7 @@ func TestACompactionOutlastsLostRaces(t *testing.T) {
 	expect.NoError(t, remove(t, c, "b6"))
 	wantKeys(t, c, without(keys, []string{"b6"}))
 	wantEqual(t, heavyWrites, 1)
-	wantEqual(t, c.current.Load().fragments[0].count, 7998)
+	wantEqual(t, c.head.current.Load().fragments[0].count, 7998)
 }
 
 func TestACompactionThatAnotherWriterBeatIsRemoved(t *testing.T) {
@@ -112,5 +115,25 @@ func TestManyDeletionsEndInARewrite(t *testing.T) {
 	keys := numbered("t", 5000)
 	expect.NoError(t, errors.Join(put(t, c, keys...), remove(t, c, keys[:1000]...), remove(t, c, keys[1000])))
 	wantKeys(t, c, keys[1001:])
-	wantEqual(t, c.current.Load().fragments[0].deletions(), 1)
+	wantEqual(t, c.head.current.Load().fragments[0].deletions(), 1)
+}
+
+func TestAHeavyCompactionIsTwoFilesAndIsIndexedOnFirstUse(t *testing.T) {
+	for _, format := range []datafile.Format{datafile.V20, datafile.V21} {
+		c := New(storage.Memory(), Options{})
+		expect.NoError(t, put(t, c, "first"))
+		edit(t, c, func(m *tablepb.Manifest) { m.DataFormat.Version = string(format) })
+		const rows = 3000
+		keys := numbered(strings.Repeat("k", splitAbove/rows/2), rows)
+		expect.NoError(t, put(t, c, keys[:rows/2]...), put(t, c, keys[rows/2:]...), remove(t, c, keys[7]))
+
+		heavy := c.head.current.Load().fragments[0]
+		expect.Equal(t, []int{len(heavy.entry.Files), heavy.count, heavy.deletions()}, []int{2, rows + 1, 1})
+		expect.Equal(t, heavy.loaded.Load(), nil)
+		want := map[string]Row{"first": {Kind: Table, Location: "first"}}
+		for _, key := range without(keys, []string{keys[7]}) {
+			want[key] = Row{Kind: Table, Location: key}
+		}
+		expect.Equal(t, maps.Equal(stored(t, c), want), true)
+	}
 }

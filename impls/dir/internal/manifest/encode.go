@@ -12,61 +12,118 @@ import (
 	"github.com/lancens/lancens/internal/lance/table/tablepb"
 )
 
-// encode returns the data file of the plan's new fragment, and its entry
-// without an id. Both are nil if the fragment would have no rows.
-func (p *plan) encode(ctx context.Context, base *snapshot) ([]byte, *tablepb.Fragment, error) {
-	keys := slices.Sorted(maps.Keys(p.added))
-	bases, rows, err := p.bases(ctx, base, keys)
-	if err != nil || rows == 0 {
-		return nil, nil, err
+// splitAbove is the weight above which a fragment is written as two files, one
+// after the other, so that only a part of it is in memory at a time.
+const splitAbove = 16 << 20
+
+// A draft is the new fragment of a plan, on its way into files.
+type draft struct {
+	*plan
+	schema schema
+	format datafile.Format
+	keys   []string // of the added rows, sorted
+	rows   int
+	bases  map[int][]datafile.Value
+	weight weights // of the merged rows
+}
+
+// encode makes the data files of the plan's new fragment, and hands each to save
+// before it starts the next. The entry has no id, and is nil if there are no
+// rows. After an error it names every file that save was given.
+func (p *plan) encode(ctx context.Context, base *snapshot, save func(*tablepb.DataFile, []byte) error) (_ *tablepb.Fragment, err error) {
+	d := &draft{plan: p, schema: base.schema, format: datafile.Format(base.manifest.DataFormat.GetVersion()), keys: slices.Sorted(maps.Keys(p.added))}
+	if d.bases, d.rows, err = p.gatherBases(ctx, base, d.keys); err != nil || d.rows == 0 {
+		return nil, err
 	}
-	format := datafile.Format(base.manifest.DataFormat.GetVersion())
-	w, err := datafile.NewWriter(format)
+	for _, f := range p.merged {
+		own, err := f.liveWeights(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for field := range own {
+			d.weight[field] += own[field]
+		}
+	}
+	bounds := []int{idField, basesField}
+	if sum(d.weight[:]) > splitAbove {
+		bounds = []int{idField, locationField, basesField}
+	}
+
+	entry := &tablepb.Fragment{PhysicalRows: uint64(d.rows)}
+	for i := range len(bounds) - 1 {
+		file, data, err := d.file(ctx, bounds[i], bounds[i+1])
+		if err == nil {
+			entry.Files = append(entry.Files, file)
+			err = save(file, data)
+		}
+		if err != nil {
+			return entry, err
+		}
+	}
+	return entry, nil
+}
+
+// file encodes the string fields from one up to another. The last file also
+// takes base_objects, if any row has some: a field that no file has reads as null.
+func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []byte, error) {
+	w, err := datafile.NewWriter(d.format)
 	if err != nil {
 		return nil, nil, err
 	}
-	var size int64
-	for _, f := range p.merged {
-		weight, err := f.liveWeight(ctx)
-		if size += weight; err != nil {
+	w.Grow(int(sum(d.weight[from:to])))
+	for field := from; field < to; field++ {
+		if err := d.column(ctx, w, field); err != nil {
 			return nil, nil, err
 		}
 	}
-	w.Grow(int(size))
-	for field := range basesField {
-		for _, f := range p.merged {
-			if err := p.copyColumn(ctx, w, f, field); err != nil {
-				return nil, nil, err
-			}
-		}
-		for _, key := range keys {
-			row := p.added[key]
-			text := [...]string{storedFromKey(key, p.escaped), row.Kind.String(), row.Location, row.Metadata}[field]
-			w.Add(datafile.Value{Text: text, Valid: text != "" || field == idField})
-		}
-		w.EndColumn()
+	stringColumns := to - from
+	if to == basesField && len(d.bases) > 0 {
+		w.AddLists(d.rows, d.bases)
+		to = fieldCount
 	}
 
-	// A field that a file lacks reads as null.
-	fields := base.schema[:basesField]
-	if len(bases) > 0 {
-		w.AddLists(rows, bases)
-		fields = base.schema[:]
-	}
 	file := &tablepb.DataFile{Path: uuid.NewString() + ".lance"}
-	file.FileMajorVersion, file.FileMinorVersion = format.Numbers()
-	encoded := make([][]byte, len(fields))
-	for i, field := range fields {
-		if encoded[i], err = proto.Marshal(field); err != nil {
+	file.FileMajorVersion, file.FileMinorVersion = d.format.Numbers()
+	fields := make([][]byte, to-from)
+	for i, field := range d.schema[from:to] {
+		if fields[i], err = proto.Marshal(field); err != nil {
 			return nil, nil, err
 		}
-		if i != basesField || format == datafile.V20 {
+		if from+i != basesField || d.format == datafile.V20 {
 			file.Fields, file.ColumnIndices = append(file.Fields, field.Id), append(file.ColumnIndices, int32(len(file.Fields)))
 		}
 	}
-	data := w.Finish(rows, encoded)
+	data := w.Finish(d.rows, fields)
 	file.FileSizeBytes = uint64(len(data))
-	return data, &tablepb.Fragment{Files: []*tablepb.DataFile{file}, PhysicalRows: uint64(rows)}, nil
+	return file, data, checkReadable(ctx, data, stringColumns)
+}
+
+// checkReadable decodes a new file's columns of strings. A version that named a
+// file which doesn't decode would take the whole catalog down.
+func checkReadable(ctx context.Context, data []byte, columns int) error {
+	file, err := datafile.Parse(data)
+	for i := 0; i < columns && err == nil; i++ {
+		var column *datafile.Column
+		if column, err = file.Read(ctx, i, 0, file.Rows()); err == nil {
+			err = column.Each(func(int, []byte) error { return nil })
+		}
+	}
+	return err
+}
+
+func (d *draft) column(ctx context.Context, w *datafile.Writer, field int) error {
+	for _, f := range d.merged {
+		if err := d.copyColumn(ctx, w, f, field); err != nil {
+			return err
+		}
+	}
+	for _, key := range d.keys {
+		row := d.added[key]
+		text := [...]string{storedFromKey(key, d.escaped), row.Kind.String(), row.Location, row.Metadata}[field]
+		w.Add(datafile.Value{Text: text, Valid: text != "" || field == idField})
+	}
+	w.EndColumn()
+	return nil
 }
 
 func (p *plan) copyColumn(ctx context.Context, w *datafile.Writer, f fragment, field int) error {
@@ -94,8 +151,8 @@ func (p *plan) copyColumn(ctx context.Context, w *datafile.Writer, f fragment, f
 	return nil
 }
 
-// bases returns the base_objects of the new fragment's rows, and their number.
-func (p *plan) bases(ctx context.Context, base *snapshot, added []string) (map[int][]datafile.Value, int, error) {
+// gatherBases returns the base_objects of the new fragment's rows, and their number.
+func (p *plan) gatherBases(ctx context.Context, base *snapshot, added []string) (map[int][]datafile.Value, int, error) {
 	lists, rows := map[int][]datafile.Value{}, 0
 	for _, f := range p.merged {
 		own, err := f.bases(ctx)

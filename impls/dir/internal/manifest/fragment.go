@@ -22,6 +22,8 @@ type fragment struct {
 	unsaved    bool // a deletion file with all of deleted
 }
 
+func (f fragment) sameFiles(g fragment) bool { return f.segment == g.segment }
+
 func (f fragment) live(row uint32) bool { return f.deleted == nil || !f.deleted.Contains(row) }
 
 func (f fragment) deletions() int {

@@ -50,7 +50,7 @@ type index struct {
 	byParent func() map[family]*sortedRows
 	tables   func() *sortedRows
 	byFolder func() (*folderIndex[uint32], error)
-	weight   func() (int64, error) // the bytes that its rows take when written out
+	weights  func() (weights, error)
 }
 
 func loadIndex(ctx context.Context, s *segment) (*index, error) {
@@ -71,7 +71,7 @@ func loadIndex(ctx context.Context, s *segment) (*index, error) {
 	x.byParent = sync.OnceValue(x.groupByParent)
 	x.tables = sync.OnceValue(x.allTables)
 	x.byFolder = sync.OnceValues(x.indexFolders)
-	x.weight = sync.OnceValues(x.weigh)
+	x.weights = sync.OnceValues(x.weigh)
 	return x, nil
 }
 
@@ -127,23 +127,6 @@ func (x *index) key(row uint32) string {
 		return x.keys[:x.ends[0]]
 	}
 	return x.keys[x.ends[row-1]:x.ends[row]]
-}
-
-// rowOverhead is about what a row's type, offsets and levels take in a file.
-const rowOverhead = 24
-
-func (x *index) weigh() (int64, error) {
-	size := int64(len(x.keys)) + int64(len(x.ends))*rowOverhead
-	for _, column := range x.columns {
-		err := column.Each(func(_ int, value []byte) error {
-			size += int64(len(value))
-			return nil
-		})
-		if err != nil {
-			return 0, err
-		}
-	}
-	return size, nil
 }
 
 // A hashTable maps strings to the rows that may hold them, in 8 bytes a row.

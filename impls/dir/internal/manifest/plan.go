@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -34,25 +33,15 @@ type plan struct {
 	escaped bool
 }
 
-func newPlan(ctx context.Context, changes View, wasEscaped bool) (*plan, error) {
-	p := &plan{added: changes.added, escaped: wasEscaped}
+func newPlan(ctx context.Context, fragments []fragment, added map[string]addition, wasEscaped bool) (*plan, error) {
+	p := &plan{added: added, escaped: wasEscaped}
 	var size int64 // of the new fragment
 	for key, a := range p.added {
 		p.escaped = p.escaped || strings.Contains(key, "%")
 		size += int64(len(key)+len(a.Location)+len(a.Metadata)) + rowOverhead
 	}
-	var candidates []fragment
-	for _, stored := range changes.fragments {
-		f, err := stored.without(ctx, changes.removed)
-		if err != nil {
-			return nil, err
-		}
-		if f.deletions() < f.count {
-			candidates = append(candidates, f)
-		}
-	}
-
-	for i, f := range bySize(candidates) {
+	candidates := slices.DeleteFunc(bySize(fragments), func(f fragment) bool { return f.deletions() == f.count })
+	for i, f := range candidates {
 		worth := size * mergeRatio
 		if f.unsaved {
 			worth = max(worth, tinyFragment, f.deletionCost())
@@ -83,43 +72,4 @@ func newPlan(ctx context.Context, changes View, wasEscaped bool) (*plan, error) 
 func (f fragment) hasEscapes(ctx context.Context) (bool, error) {
 	x, err := f.index(ctx)
 	return err == nil && strings.Contains(x.keys, "%"), err
-}
-
-// bySize returns a copy of fragments with the smallest first.
-func bySize(fragments []fragment) []fragment {
-	return slices.SortedStableFunc(slices.Values(fragments), func(a, b fragment) int {
-		return cmp.Compare(a.liveShare(a.size), b.liveShare(b.size))
-	})
-}
-
-// liveShare scales a size of the whole segment to the rows that are left.
-func (f fragment) liveShare(size int64) int64 {
-	return int64(float64(size) * float64(f.count-f.deletions()) / float64(max(f.count, 1)))
-}
-
-// deletionCost estimates the bytes in all the deletion files that the fragment
-// has had. Each lists every row deleted so far, in two bytes.
-func (f fragment) deletionCost() int64 {
-	n := int64(f.deletions())
-	return n * n
-}
-
-// weighsAtMost reports whether copying the live rows would write at most limit
-// bytes. Their stored size is quicker to get, but may be far less.
-func (f fragment) weighsAtMost(ctx context.Context, limit int64) (bool, error) {
-	if f.liveShare(f.size) > 2*limit {
-		return false, nil
-	}
-	weight, err := f.liveWeight(ctx)
-	return weight <= limit, err
-}
-
-// liveWeight returns about how many bytes copying the live rows would write.
-func (f fragment) liveWeight(ctx context.Context) (int64, error) {
-	x, err := f.index(ctx)
-	if err != nil {
-		return 0, err
-	}
-	weight, err := x.weight()
-	return f.liveShare(weight), err
 }

@@ -25,7 +25,7 @@ func commitUpTo(t *testing.T, store storage.Store, number uint64) *Catalog {
 		c := New(store, Options{Logger: slog.New(slog.DiscardHandler)})
 		_, err := c.View(t.Context())
 		expect.NoError(t, err)
-		next := c.current.Load().version.Number + 1
+		next := c.head.current.Load().version.Number + 1
 		if next > number {
 			return c
 		}
@@ -87,7 +87,7 @@ func TestASweepSparesARestoredVersion(t *testing.T) {
 		c := New(storage.Memory(), Options{})
 		keys := numbered("old", 2000)
 		expect.NoError(t, put(t, c, keys...))
-		first := c.current.Load().manifest
+		first := c.head.current.Load().manifest
 		expect.NoError(t, remove(t, c, keys...))
 		commitUpTo(t, c.dataset.Store, sweepEvery-2)
 
@@ -132,7 +132,7 @@ func TestASweepThatFailsAnywhereHarmsNothingAndIsMadeUpFor(t *testing.T) {
 		store := storage.Memory()
 		c := commitUpTo(t, store, 5)
 		time.Sleep(2 * retention)
-		head := commitUpTo(t, store, 8).current.Load()
+		head := commitUpTo(t, store, 8).head.current.Load()
 		var fault storagetest.Fault
 		faulty := New(storagetest.Wrap(store, fault.Intercept), Options{})
 		for n, struck := 1, true; struck; n++ {

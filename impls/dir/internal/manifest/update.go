@@ -139,14 +139,10 @@ func (c *Catalog) commitBatch(batch []*request) {
 // attempt makes one try at a commit. It returns the requests whose results
 // depend on it, each with its own error if the commit holds.
 func (c *Catalog) attempt(ctx context.Context, batch []*request) ([]*request, error) {
-	// A wide gap opens only where versions were committed and then cleaned up,
-	// which takes a while. The wall clock also counts the machine's sleep.
-	now := time.Now().Round(0)
-	base, err := c.refresh(ctx, now.Sub(c.lastAttempt) > retention)
+	base, err := c.head.forCommit(ctx)
 	if err != nil {
 		return batch, err
 	}
-	c.lastAttempt = now
 	if err := base.checkWritable(); err != nil {
 		return batch, err
 	}

@@ -42,6 +42,17 @@ func (v View) Get(ctx context.Context, id []string) (Row, error) {
 	return Row{}, nil
 }
 
+// remaining returns the fragments with the removed keys' rows deleted.
+func (v View) remaining(ctx context.Context) (fragments []fragment, err error) {
+	fragments = make([]fragment, len(v.fragments))
+	for i, f := range v.fragments {
+		if fragments[i], err = f.without(ctx, v.removed); err != nil {
+			return nil, err
+		}
+	}
+	return fragments, nil
+}
+
 // Children returns the names of a namespace's children of one kind, in byte
 // order from the name from on. It returns at most limit, unless that is 0.
 func (v View) Children(ctx context.Context, namespace []string, kind Kind, from string, limit int) ([]string, error) {
