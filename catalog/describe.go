@@ -21,22 +21,12 @@ func (c *conn) describeTable(ctx context.Context, req *lancens.DescribeTableRequ
 	if err != nil {
 		return nil, err
 	}
-	resp := &lancens.DescribeTableResponse{Table: id[len(id)-1], Namespace: parent(id), Location: l.String(), Properties: c.visible(t.Properties)}
-	if req.WithTableURI {
-		resp.TableURI = resp.Location
-	}
+	resp := &lancens.DescribeTableResponse{Location: l.String(), Properties: c.visible(t.Properties)}
 	ask := access.Request{Location: l, VendCredentials: req.VendCredentials, Identity: req.Identity, Vended: t.StorageOptions}
 	if resp.StorageOptions, err = c.access.Options(ctx, ask); err != nil {
 		return nil, err
 	}
-	if !dataset.NeedsStorage(req) {
-		return resp, nil
-	}
-	files, err := c.open(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	return resp, files.Describe(ctx, req, resp)
+	return resp, dataset.Describe(ctx, id, req, resp, func() (dataset.Table, error) { return c.open(ctx, t) })
 }
 
 func (c *conn) tableExists(ctx context.Context, req *lancens.TableExistsRequest) (*lancens.TableExistsResponse, error) {

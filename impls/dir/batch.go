@@ -32,7 +32,7 @@ func (c *catalog) batchCommitTables(ctx context.Context, req *lancens.BatchCommi
 			if op.DeclareTable != nil {
 				err = w.declare(ctx, declarations[i])
 			} else {
-				err = w.deregisterRow(ctx, op.DeregisterTable.ID, &removed[i])
+				removed[i], err = w.deregisterRow(ctx, op.DeregisterTable.ID, removed[i])
 			}
 			if err != nil {
 				return inOperation(i, err)
@@ -49,21 +49,22 @@ func (c *catalog) batchCommitTables(ctx context.Context, req *lancens.BatchCommi
 		if d != nil {
 			results[i].DeclareTable = c.declared(d)
 		} else {
-			results[i].DeregisterTable = c.deregistered(removed[i])
+			results[i].DeregisterTable = c.removed(removed[i])
 		}
 	}
 	return &lancens.BatchCommitTablesResponse{Results: results}, nil
 }
 
 // deregisterRow refuses a table without a row, which no commit can remove.
-func (w *write) deregisterRow(ctx context.Context, id []string, e *entry) error {
-	if err := w.pin(ctx, id, e); err != nil {
-		return err
+func (w *write) deregisterRow(ctx context.Context, id []string, earlier entry) (entry, error) {
+	e, err := w.sameTable(ctx, id, earlier)
+	if err != nil {
+		return e, err
 	}
 	if !e.hasRow {
-		return lancens.Errorf(lancens.ErrUnsupported, "the table is only a folder, so it cannot be deregistered atomically; register it first")
+		return e, lancens.Errorf(lancens.ErrUnsupported, "the table is only a folder, so it cannot be deregistered atomically; register it first")
 	}
-	return w.release(ctx, *e, keepFiles)
+	return e, w.remove(ctx, e, keepFiles)
 }
 
 func inOperation(i int, err error) error {

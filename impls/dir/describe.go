@@ -20,19 +20,14 @@ func (c *catalog) describeTable(ctx context.Context, req *lancens.DescribeTableR
 	}
 	location := c.root.Join(folder)
 	resp := &lancens.DescribeTableResponse{Location: location.String(), ManagedVersioning: c.tracking}
-	if req.WithTableURI {
-		resp.TableURI = resp.Location
-	}
 	if resp.Properties, err = decodeProperties(e.Row); err != nil {
 		return nil, err
 	}
-	if dataset.NeedsStorage(req) {
-		if err := c.tableAt(folder).Describe(ctx, req, resp); err != nil {
-			return nil, err
-		}
-	}
 	resp.StorageOptions, err = c.access.Options(ctx, access.Request{Location: location, VendCredentials: req.VendCredentials, Identity: req.Identity})
-	return resp, err
+	if err != nil {
+		return nil, err
+	}
+	return resp, dataset.Describe(ctx, req.ID, req, resp, func() (dataset.Table, error) { return c.tableAt(folder), nil })
 }
 
 func (c *catalog) tableExists(ctx context.Context, req *lancens.TableExistsRequest) (*lancens.TableExistsResponse, error) {

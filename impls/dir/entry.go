@@ -56,6 +56,15 @@ func (c *catalog) lookup(ctx context.Context, id []string) (entry, error) {
 	return c.require(ctx, v, id)
 }
 
+// occupant returns the table whose row overlaps a folder in the latest version, or nil.
+func (c *catalog) occupant(ctx context.Context, folder string) ([]string, error) {
+	v, err := c.view(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v.Occupant(ctx, folder)
+}
+
 // folder returns the table's folder below the root. A faulty writer can leave a
 // row whose location no table may have; that gives an error.
 func (e entry) folder() (string, error) {

@@ -119,7 +119,7 @@ func (w *write) cascade(ctx context.Context, id []string) error {
 		if err != nil {
 			return err
 		}
-		if err := w.release(ctx, e, deleteFiles); err != nil {
+		if err := w.remove(ctx, e, deleteFiles); err != nil {
 			return err
 		}
 	}

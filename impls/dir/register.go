@@ -45,35 +45,13 @@ func (w *write) register(ctx context.Context, id []string, row manifest.Row, mod
 	case !old.hasRow:
 		w.markLater(oldFolder) // A mark now would remove the table even if the commit fails.
 	default:
-		if err := w.release(ctx, old, keepFiles); err != nil {
+		if err := w.remove(ctx, old, keepFiles); err != nil {
 			return err
 		}
 	}
 	w.Put(id, row)
 	w.showIfNamed(id, row.Location)
 	return nil
-}
-
-// showIfNamed removes the mark from a folder that has become the root table of
-// its name again, so that Lance's listing agrees. It reports whether it has.
-func (w *write) showIfNamed(id []string, folder string) bool {
-	if len(id) != 1 || folder != id[0]+listedSuffix {
-		return false
-	}
-	w.then(func(ctx context.Context) error {
-		if err := w.unmark(ctx, folder); err != nil {
-			return err
-		}
-		// The table may have gone again since the commit, counting on that mark.
-		if occupant, err := w.occupant(ctx, folder); err != nil || occupant != nil {
-			return err
-		}
-		if _, err := w.mark(ctx, folder); err != nil {
-			return err
-		}
-		return w.unmarkIfEmpty(ctx, folder)
-	})
-	return true
 }
 
 func (c *catalog) renameTable(ctx context.Context, req *lancens.RenameTableRequest) (*lancens.RenameTableResponse, error) {
@@ -110,12 +88,4 @@ func (w *write) rename(ctx context.Context, from, to []string) error {
 		w.markLater(folder)
 	}
 	return nil
-}
-
-// markLater marks a folder once the commit holds.
-func (w *write) markLater(folder string) {
-	w.then(func(ctx context.Context) error {
-		_, err := w.mark(ctx, folder)
-		return err
-	})
 }

@@ -11,67 +11,63 @@ import (
 )
 
 func (c *catalog) deregisterTable(ctx context.Context, req *lancens.DeregisterTableRequest) (*lancens.DeregisterTableResponse, error) {
-	var e entry
-	if err := c.update(ctx, func(w *write) error { return w.deregister(ctx, req.ID, &e) }); err != nil {
-		return nil, err
-	}
-	return c.deregistered(e), nil
-}
-
-func (c *catalog) deregistered(e entry) *lancens.DeregisterTableResponse {
-	return &lancens.DeregisterTableResponse{ID: slices.Clone(e.id), Location: c.url(e), Properties: formerProperties(e.Row)}
-}
-
-func (w *write) deregister(ctx context.Context, id []string, e *entry) error {
-	if err := w.pin(ctx, id, e); err != nil {
-		return err
-	}
-	return w.release(ctx, *e, keepFiles)
+	return c.removeTable(ctx, req.ID, keepFiles)
 }
 
 func (c *catalog) dropTable(ctx context.Context, req *lancens.DropTableRequest) (*lancens.DropTableResponse, error) {
-	var e entry
-	err := c.update(ctx, func(w *write) error {
-		if err := w.pin(ctx, req.ID, &e); err != nil {
+	resp, err := c.removeTable(ctx, req.ID, deleteFiles)
+	return (*lancens.DropTableResponse)(resp), err
+}
+
+func (c *catalog) removeTable(ctx context.Context, id []string, files fate) (*lancens.DeregisterTableResponse, error) {
+	var target entry
+	err := c.update(ctx, func(w *write) (err error) {
+		if target, err = w.sameTable(ctx, id, target); err != nil {
 			return err
 		}
-		return w.release(ctx, e, deleteFiles)
+		return w.remove(ctx, target, files)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return (*lancens.DropTableResponse)(c.deregistered(e)), nil
+	return c.removed(target), nil
 }
 
-// pin sets *e to the table with an id. On a later try it makes sure that this
-// is still the same table, and not another that has taken the name meanwhile.
-func (w *write) pin(ctx context.Context, id []string, e *entry) error {
-	replaced := lancens.Errorf(lancens.ErrTableNotFound, "it was removed during the call, and another table has its name now")
-	marked, hasMarked := w.marked[e.Location]
+func (c *catalog) removed(e entry) *lancens.DeregisterTableResponse {
+	return &lancens.DeregisterTableResponse{ID: slices.Clone(e.id), Location: c.url(e), Properties: formerProperties(e.Row)}
+}
+
+var errReplaced = lancens.Errorf(lancens.ErrTableNotFound, "it was removed during the call, and another table has its name now")
+
+// sameTable returns the table with an id. Earlier is what the call's last try
+// found, or zero. A call that has lost a race must not go on to remove another
+// table, which has taken the name meanwhile. With an error it returns earlier.
+func (w *write) sameTable(ctx context.Context, id []string, earlier entry) (entry, error) {
+	marked, hasMarked := w.marked[earlier.Location]
 	if hasMarked && !marked.hasRow {
 		// This call's own mark hides the folder, so only a row can have claimed it.
-		if occupant, err := w.Occupant(ctx, e.Location); err != nil || occupant == nil {
-			return err
+		occupant, err := w.Occupant(ctx, earlier.Location)
+		if err == nil && occupant != nil {
+			err = lancens.Errorf(lancens.ErrTableNotFound, "it was registered or renamed during the call")
 		}
-		return lancens.Errorf(lancens.ErrTableNotFound, "it was registered or renamed during the call")
+		return earlier, err
 	}
 	found, err := w.require(ctx, w.View, id)
 	if err != nil {
-		return err
+		return earlier, err
 	}
-	if e.id != nil && found.Location != e.Location {
-		return replaced
+	if earlier.id != nil && found.Location != earlier.Location {
+		return earlier, errReplaced
 	}
 	if hasMarked {
 		// The same folder again, but without the mark: it has been emptied and reused.
-		if _, err := w.store.Stat(ctx, w.dataset(e.Location).Key(table.DeregisteredMarker)); errors.Is(err, fs.ErrNotExist) {
-			return replaced
+		if _, err := w.store.Stat(ctx, w.dataset(earlier.Location).Key(table.DeregisteredMarker)); errors.Is(err, fs.ErrNotExist) {
+			return earlier, errReplaced
 		} else if err != nil {
-			return err
+			return earlier, err
 		}
 	}
-	*e = found
-	return nil
+	return found, nil
 }
 
 // A fate is what becomes of a removed table's files.
@@ -82,8 +78,8 @@ const (
 	deleteFiles fate = true
 )
 
-// release removes a table from the catalog.
-func (w *write) release(ctx context.Context, e entry, files fate) error {
+// remove takes a table out of the catalog.
+func (w *write) remove(ctx context.Context, e entry, files fate) error {
 	if e.hasRow {
 		w.Delete(e.id)
 	} else {
@@ -118,34 +114,4 @@ func (w *write) release(ctx context.Context, e entry, files fate) error {
 		return w.removeFiles(ctx, folder)
 	})
 	return nil
-}
-
-// hide marks a listable folder before its row goes, or it would be a table
-// again at once. It reports false if another call's mark was there already.
-func (w *write) hide(ctx context.Context, e entry, folder string) (bool, error) {
-	if _, ok := w.marked[folder]; ok || !isListable(folder) {
-		return true, nil
-	}
-	own, err := w.mark(ctx, folder)
-	switch {
-	case own:
-		if w.marked[folder] = e; !e.hasRow {
-			return true, w.requireFiles(ctx, folder)
-		}
-	case errors.Is(err, fs.ErrInvalid):
-		return true, nil // A folder that the store can't hold is never listed.
-	case err == nil && !e.hasRow:
-		return false, lancens.ErrTableNotFound // The mark is what removes such a table.
-	}
-	return own, err
-}
-
-// requireFiles checks that a folder holds more than the mark just made. If not,
-// another drop has come and gone since the folder was found to be a table.
-func (w *write) requireFiles(ctx context.Context, folder string) error {
-	keys, err := w.contents(ctx, folder)
-	if err == nil && len(keys) < 2 {
-		err = lancens.ErrTableNotFound
-	}
-	return err
 }

@@ -84,38 +84,3 @@ func (c *catalog) update(ctx context.Context, change func(*write) error) error {
 func (w *write) then(followUp func(context.Context) error) {
 	w.followUps = append(w.followUps, followUp)
 }
-
-// undoMarks removes the marks of a write that failed. A mark stays if another
-// call has removed its table meanwhile, and left files there.
-func (c *catalog) undoMarks(ctx context.Context, marked map[string]entry) {
-	if len(marked) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
-	defer cancel()
-	for folder, e := range marked {
-		if err := c.undoMark(ctx, folder, e.hasRow); err != nil {
-			c.logger.WarnContext(ctx, "a table's folder is still marked as deregistered", "folder", folder, "error", err)
-		}
-	}
-}
-
-func (c *catalog) undoMark(ctx context.Context, folder string, hadRow bool) error {
-	occupant, err := c.occupant(ctx, folder)
-	switch {
-	case err != nil:
-		return err
-	case !hadRow && occupant == nil, len(occupant) == 1 && occupant[0]+listedSuffix == folder:
-		return c.unmark(ctx, folder)
-	}
-	return c.unmarkIfEmpty(ctx, folder)
-}
-
-// occupant returns the table whose row overlaps a folder in the latest version, or nil.
-func (c *catalog) occupant(ctx context.Context, folder string) ([]string, error) {
-	v, err := c.view(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return v.Occupant(ctx, folder)
-}

@@ -29,7 +29,7 @@ type Resolver func(ctx context.Context, id []string) (Table, error)
 
 func (t Table) main() table.Dataset { return table.Dataset{Store: t.Store} }
 
-// DescribeOptions are the options of DescribeTable that [Table.Describe] adds to
+// DescribeOptions are the options of DescribeTable that [Describe] adds to
 // those of a catalog that never opens a dataset.
 var DescribeOptions = []string{"load_detailed_metadata", "version", "tag", "branch"}
 

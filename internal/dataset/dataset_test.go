@@ -96,7 +96,7 @@ func (f *fixture) edit(change func(*tablepb.Manifest), indices ...*tablepb.Index
 func (f *fixture) describe(req lancens.DescribeTableRequest) (*lancens.DescribeTableResponse, error) {
 	req.ID, req.LoadDetailedMetadata = id, true
 	resp := new(lancens.DescribeTableResponse)
-	return resp, f.table.Describe(f.ctx, &req, resp)
+	return resp, Describe(f.ctx, req.ID, &req, resp, func() (Table, error) { return f.table, nil })
 }
 
 func TestADeclaredTableHasNoDataset(t *testing.T) {

@@ -9,16 +9,35 @@ import (
 	"github.com/lancens/lancens/internal/lance/table"
 )
 
-// NeedsStorage reports whether [Table.Describe] has anything to do.
+// NeedsStorage reports whether [Describe] opens the dataset.
 func NeedsStorage(req *lancens.DescribeTableRequest) bool {
 	return req.LoadDetailedMetadata || req.CheckDeclared || req.Tag != "" || refName(&req.Branch) != ""
 }
 
-// Describe adds to a catalog's answer what the request asks of the dataset.
+// Describe completes the answer of any kind of catalog, which has set what it holds
+// itself: the location, properties and storage options. The id is the table's as
+// stored. Open is called only if the request asks something of the dataset.
+func Describe(ctx context.Context, id []string, req *lancens.DescribeTableRequest, resp *lancens.DescribeTableResponse, open func() (Table, error)) error {
+	last := len(id) - 1
+	resp.Namespace, resp.Table = slices.Clone(id[:last]), id[last]
+	if req.WithTableURI {
+		resp.TableURI = resp.Location
+	}
+	if !NeedsStorage(req) {
+		return nil
+	}
+	t, err := open()
+	if err != nil {
+		return err
+	}
+	return t.describe(ctx, req, resp)
+}
+
+// describe adds what the request asks of the dataset.
 //
 // A table that is only declared gets neither version nor schema: engines take
 // those as the sign that it has been written.
-func (t Table) Describe(ctx context.Context, req *lancens.DescribeTableRequest, resp *lancens.DescribeTableResponse) error {
+func (t Table) describe(ctx context.Context, req *lancens.DescribeTableRequest, resp *lancens.DescribeTableResponse) error {
 	branchName, number := req.Branch, req.Version
 	if req.Tag != "" {
 		tag, err := t.tag(ctx, req.Tag)
@@ -36,8 +55,6 @@ func (t Table) Describe(ctx context.Context, req *lancens.DescribeTableRequest, 
 		return err
 	}
 
-	last := len(req.ID) - 1
-	resp.Namespace, resp.Table = slices.Clone(req.ID[:last]), req.ID[last]
 	s, err := t.summary(ctx, branchName, number)
 	resp.IsOnlyDeclared = new(errors.Is(err, errOnlyDeclared))
 	if *resp.IsOnlyDeclared {
