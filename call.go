@@ -6,8 +6,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync/atomic"
+
+	"github.com/lancens/lancens/internal/contextkey"
 )
 
 // A Call is one invocation of an operation, as interceptors and backends see it.
@@ -64,7 +65,7 @@ func (c *Call) Values() map[string]string {
 	maps.Copy(values, c.providerContext())
 	maps.Copy(values, c.requestContext())
 	maps.DeleteFunc(values, func(key, _ string) bool {
-		_, isHeader := HeaderName(key)
+		_, isHeader := contextkey.HeaderName(key)
 		return isHeader
 	})
 	return values
@@ -129,15 +130,8 @@ func (c *Call) value() reflect.Value { return reflect.ValueOf(c.Request).Elem() 
 // same winner.
 func addHeaders(headers, entries map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if name, ok := HeaderName(key); ok {
+		if name, ok := contextkey.HeaderName(key); ok {
 			headers[name] = entries[key]
 		}
 	}
-}
-
-// HeaderName returns the lower-case name of the HTTP header that a key of a
-// context stands for, and whether it stands for one.
-func HeaderName(key string) (string, bool) {
-	prefix, name, _ := strings.Cut(strings.ToLower(key), ".")
-	return name, name != "" && (prefix == "header" || prefix == "headers")
 }

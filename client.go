@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"sync/atomic"
 	"time"
 
+	"github.com/lancens/lancens/internal/nonnull"
 	"github.com/lancens/lancens/internal/redact"
 )
 
@@ -58,7 +60,7 @@ func call[Resp, Req any](ctx context.Context, c *Client, name string, req *Req) 
 	if resp == nil {
 		resp = new(Resp)
 	}
-	call.Operation.FillResponse(resp)
+	nonnull.Fill(reflect.ValueOf(resp).Elem())
 	return resp, nil
 }
 

@@ -26,10 +26,9 @@ type Operation struct {
 
 	Request, Response reflect.Type // struct types
 
-	index    int
-	invoke   func(context.Context, Namespace, any) (any, error)
-	request  func() *shape
-	response func() *shape
+	index   int
+	invoke  func(context.Context, Namespace, any) (any, error)
+	request func() *shape
 }
 
 // A Group is a set of operations that a catalog tends to have all or none of.
@@ -55,10 +54,6 @@ func (op *Operation) NewRequest() any { return reflect.New(op.Request).Interface
 
 // NewResponse returns a pointer to an empty response.
 func (op *Operation) NewResponse() any { return reflect.New(op.Response).Interface() }
-
-// FillResponse makes the required lists and maps of a response empty where they
-// are nil, because clients refuse a JSON null there. A [Client] has done so.
-func (op *Operation) FillResponse(resp any) { op.response().fillLists(reflect.ValueOf(resp).Elem()) }
 
 // Invoke calls the operation's method on ns. It panics unless req is of the
 // type that [Operation.NewRequest] returns.
@@ -102,7 +97,6 @@ func define[Req, Resp any](name string, method func(Namespace, context.Context, 
 		op.Status = 202
 	}
 	op.request = sync.OnceValue(func() *shape { return shapeOf(op.Request) })
-	op.response = sync.OnceValue(func() *shape { return shapeOf(op.Response) })
 	return op
 }
 

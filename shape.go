@@ -139,17 +139,4 @@ func (s *shape) firstOption(v reflect.Value, refused func(option string) bool) (
 	return "", false
 }
 
-// fillLists is [Operation.FillResponse].
-func (s *shape) fillLists(v reflect.Value) {
-	for i := range s.fields {
-		switch value := v.Field(s.fields[i].index); {
-		case !s.fields[i].required:
-		case value.Kind() == reflect.Slice && value.IsNil():
-			value.Set(reflect.MakeSlice(value.Type(), 0, 0))
-		case value.Kind() == reflect.Map && value.IsNil():
-			value.Set(reflect.MakeMap(value.Type()))
-		}
-	}
-}
-
 func (s *shape) hasOption(name string) bool { return slices.Contains(s.options, name) }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/contextkey"
 	"github.com/lancens/lancens/internal/expiring"
 	"github.com/lancens/lancens/internal/textfile"
 	"github.com/lancens/lancens/internal/transport"
@@ -48,7 +49,7 @@ var commandFactory = lancens.ProviderFactory{
 // hasAll reports whether a request carried all the headers in a context.
 func hasAll(sent http.Header, entries map[string]string) bool {
 	for key, value := range entries {
-		if name, ok := lancens.HeaderName(key); ok && sent.Get(name) != strings.TrimSpace(value) {
+		if name, ok := contextkey.HeaderName(key); ok && sent.Get(name) != strings.TrimSpace(value) {
 			return false
 		}
 	}

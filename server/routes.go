@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/contextkey"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/internal/wire"
 )
@@ -164,7 +165,7 @@ func (h *Handler) forward(r *http.Request, req *wire.Request) {
 			if entries == nil {
 				entries = map[string]string{}
 			}
-			entries["header."+strings.ToLower(name)] = strings.Join(values, ", ")
+			entries[contextkey.ForHeader(name)] = strings.Join(values, ", ")
 		}
 	}
 	req.Forward(identity, entries)

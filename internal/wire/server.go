@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
-	"slices"
 	"strconv"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/nonnull"
 )
 
 // A Request is a call as a server receives it.
@@ -139,27 +139,6 @@ func (r *Request) takeCaller() error {
 	return nil
 }
 
-// dropInnerCallers clears the identity and context of the requests inside a
-// request. It changes only the outer struct, and copies what that points to.
-func dropInnerCallers(request any) {
-	switch outer := request.(type) {
-	case *lancens.ExplainTableQueryPlanRequest:
-		outer.Query.Identity, outer.Query.Context = nil, nil
-	case *lancens.BatchCommitTablesRequest:
-		outer.Operations = slices.Clone(outer.Operations)
-		for i := range outer.Operations {
-			for _, inner := range reflect.ValueOf(&outer.Operations[i]).Elem().Fields() {
-				if !inner.IsNil() {
-					own := shallowCopy(inner.Type().Elem(), inner.Interface())
-					own.FieldByName("Identity").SetZero()
-					own.FieldByName("Context").SetZero()
-					inner.Set(own.Addr())
-				}
-			}
-		}
-	}
-}
-
 // Forward sets the identity and the context that the backend will see.
 func (r *Request) Forward(identity *lancens.Identity, context map[string]string) {
 	*pointer[*lancens.Identity](r.plan.request.identity, r.value()) = identity
@@ -186,7 +165,7 @@ func (r *Request) Respond(w http.ResponseWriter, response any) error {
 		list := v.Addr().Interface().(*lancens.ListTablesResponse)
 		list.Tables = rejoin(list.Tables, r.delimiter)
 	}
-	r.Operation.FillResponse(v.Addr().Interface())
+	nonnull.Fill(v)
 	body, err := m.encodeBody(v)
 	if err != nil {
 		return err
