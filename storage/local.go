@@ -140,12 +140,23 @@ func (l local) List(ctx context.Context, folder string, opts ListOptions) iter.S
 
 // walk yields one directory's share of a listing, and reports whether to go on.
 func (l local) walk(ctx context.Context, folder string, opts ListOptions, yield func(Object, error) bool) bool {
-	children, err := l.children(ctx, folder, opts)
+	dir, prefix, err := l.dir(ctx, folder)
 	if err != nil {
 		return yield(Object{}, err)
 	}
-	for _, key := range children {
-		more := true
+	names, err := children(dir, opts.Recursive)
+	if err = readError(err); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return yield(Object{}, err)
+	}
+	if after, inside := strings.CutPrefix(opts.After, prefix); inside {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return name <= after && !(opts.Recursive && strings.HasSuffix(name, "/") && strings.HasPrefix(after, name))
+		})
+	} else if opts.After > prefix {
+		return true
+	}
+	for name := range inOrder(names) {
+		key, more := prefix+name, true
 		switch isFolder := strings.HasSuffix(key, "/"); {
 		case isFolder && opts.Recursive:
 			more = l.walk(ctx, key, opts, yield)
@@ -163,64 +174,56 @@ func (l local) walk(ctx context.Context, folder string, opts ListOptions, yield 
 	return true
 }
 
-// children returns the sorted keys in a folder that a listing must yield or enter.
-func (l local) children(ctx context.Context, folder string, opts ListOptions) ([]string, error) {
-	dir, prefix, err := l.dir(ctx, folder)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := readDir(dir)
-	if err = readError(err); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	children := make([]string, 0, len(entries))
-	for _, entry := range entries {
-		key, isFolder := prefix+entry.Name(), entry.IsDir()
-		if entry.Type()&fs.ModeSymlink != 0 {
-			// A recursive listing enters no link: it could loop, or lead a
-			// caller to delete files that lie elsewhere.
-			target, err := os.Stat(filepath.Join(dir, entry.Name()))
-			if err != nil || target.IsDir() && opts.Recursive {
-				continue
-			}
-			isFolder = target.IsDir()
-		}
-		if isFolder {
-			key += "/"
-		} else if strings.HasPrefix(entry.Name(), tempPrefix) {
-			continue
-		}
-		if key > opts.After || isFolder && opts.Recursive && strings.HasPrefix(opts.After, key) {
-			children = append(children, key)
-		}
-	}
-	if opts.Limit > 0 && opts.Limit <= fewKeys && !opts.Recursive && !opts.Attributes {
-		return least(children, opts.Limit), nil // The listing yields each of these.
-	}
-	slices.Sort(children)
-	return children, nil
-}
-
-// fewKeys is how many are picked out of a folder faster than it is sorted.
-const fewKeys = 64
-
-// least returns the n keys that sort first, in order.
-func least(keys []string, n int) (first []string) {
-	for _, key := range keys {
-		if len(first) < n || key < first[n-1] {
-			i, _ := slices.BinarySearch(first, key)
-			first = slices.Insert(first[:min(len(first), n-1)], i, key)
-		}
-	}
-	return first
-}
-
-// readDir is [os.ReadDir] without its sort, which is not the order of keys.
-func readDir(dir string) ([]fs.DirEntry, error) {
+// children returns the names in a directory that a listing yields or enters, in
+// no order. A folder's ends in a slash.
+func children(dir string, recursive bool) (names []string, _ error) {
 	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return f.ReadDir(-1)
+	entries, err := f.ReadDir(-1)
+	names = make([]string, 0, len(entries))
+	for _, entry := range entries {
+		name, isFolder := entry.Name(), entry.IsDir()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			// A recursive listing enters no link: it could loop, or lead a
+			// caller to delete files that lie elsewhere.
+			target, err := os.Stat(filepath.Join(dir, name))
+			if err != nil || target.IsDir() && recursive {
+				continue
+			}
+			isFolder = target.IsDir()
+		}
+		if isFolder {
+			names = append(names, name+"/")
+		} else if !strings.HasPrefix(name, tempPrefix) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// inOrder yields distinct names in order. Most listings of a large directory end
+// early, so it sorts them all only once the first few have been taken.
+func inOrder(names []string) iter.Seq[string] {
+	const few = 64
+	return func(yield func(string) bool) {
+		first := make([]string, 0, min(few, len(names)))
+		for _, name := range names {
+			if len(first) < few || name < first[few-1] {
+				i, _ := slices.BinarySearch(first, name)
+				first = slices.Insert(first[:min(len(first), few-1)], i, name)
+			}
+		}
+		for i := range names {
+			if i == few {
+				slices.Sort(names)
+				first = names
+			}
+			if !yield(first[i]) {
+				return
+			}
+		}
+	}
 }

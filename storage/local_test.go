@@ -133,3 +133,20 @@ func BenchmarkLocalCreate(b *testing.B) {
 		expect.NoError(b, s.Create(b.Context(), strconv.Itoa(i), data))
 	}
 }
+
+// BenchmarkLocalListFirst is how a dataset's latest version is found.
+func BenchmarkLocalListFirst(b *testing.B) {
+	dir := b.TempDir()
+	expect.NoError(b, os.Mkdir(filepath.Join(dir, "_versions"), 0o700))
+	for i := range 10_000 {
+		expect.NoError(b, os.WriteFile(filepath.Join(dir, "_versions", strconv.Itoa(1e9+i)+"0000000000.manifest"), nil, 0o600))
+	}
+	s := open(b, dir)
+	b.ReportAllocs()
+	for b.Loop() {
+		for object, err := range s.List(b.Context(), "_versions", storage.ListOptions{Limit: 1}) {
+			expect.NoError(b, err)
+			expect.Equal(b, object.Key, "_versions/10000000000000000000.manifest")
+		}
+	}
+}
