@@ -9,8 +9,13 @@ import (
 // Any other location is returned as it is. The result is the zero Location if a
 // link leads to a path that cannot be one.
 func (l Location) FollowLinks() Location {
-	if _, local := l.FilePath(); !local {
+	whole, local := l.FilePath()
+	if !local {
 		return l
+	}
+	if target, err := filepath.EvalSymlinks(whole); err == nil {
+		resolved, _ := ParseLocation(target)
+		return resolved
 	}
 	resolved := l.Root()
 	for rest := l.key; rest != ""; {
