@@ -108,27 +108,10 @@ func (c *conn) emptyNamespace(ctx context.Context, id []string, ns *Namespace, r
 	if err != nil {
 		return err
 	}
-	entries, err := c.loadAll(ctx, namespaces, Everything, isMissing)
+	drops, err := c.planDrops(ctx, namespaces)
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
-		switch {
-		case e.Format != Lance:
-			return notEmpty(e.id, ", which is not known to be a Lance table; nothing was removed")
-		case e.Managed:
-			return notEmpty(e.id, ", whose files a catalog manages; nothing was removed")
-		}
-	}
-	drops := make([]*drop, len(entries))
-	err = c.each(ctx, len(entries), func(ctx context.Context, i int) (err error) {
-		drops[i], err = c.planDropOf(ctx, entries[i])
-		return about(entries[i].id, err)
-	})
-	if err != nil {
-		return err
-	}
-	drops = slices.DeleteFunc(drops, func(d *drop) bool { return d == nil })
 	if err := c.checkDeletes(ctx, ns, drops); err != nil {
 		return err
 	}
@@ -150,19 +133,41 @@ func (c *conn) emptyNamespace(ctx context.Context, id []string, ns *Namespace, r
 	return nil
 }
 
-// planDropOf is planDrop for a listed entry. It returns nil if that has gone.
-func (c *conn) planDropOf(ctx context.Context, e entry) (*drop, error) {
-	if c.Vend != nil {
-		t, err := c.lookupRemovable(ctx, e.id, c.vending(false))
-		if isMissing(err) {
-			return nil, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		e.Table = t
+// planDrops is planDrop for all that is in some namespaces. It loads no entry twice.
+func (c *conn) planDrops(ctx context.Context, namespaces [][]string) ([]*drop, error) {
+	entries, err := c.listAll(ctx, namespaces, Everything, isMissing)
+	if err != nil {
+		return nil, err
 	}
-	return c.planDrop(ctx, e)
+	// What the listing alone rules out spares the loads.
+	if err := checkDroppable(slices.DeleteFunc(slices.Clone(entries), entry.isBareName)); err != nil {
+		return nil, err
+	}
+	// No listing has a table's credentials.
+	lacks := func(e entry) bool { return e.isBareName() || c.Vend != nil }
+	if entries, err = c.complete(ctx, entries, lacks, c.vending(false), isMissing); err != nil {
+		return nil, err
+	}
+	if err := checkDroppable(entries); err != nil {
+		return nil, err
+	}
+	drops := make([]*drop, len(entries))
+	return drops, c.each(ctx, len(entries), func(ctx context.Context, i int) (err error) {
+		drops[i], err = c.planDrop(ctx, entries[i])
+		return about(entries[i].id, err)
+	})
+}
+
+func checkDroppable(entries []entry) error {
+	for _, e := range entries {
+		switch {
+		case e.Format != Lance:
+			return notEmpty(e.id, ", which is not known to be a Lance table; nothing was removed")
+		case e.Managed:
+			return notEmpty(e.id, ", whose files a catalog manages; nothing was removed")
+		}
+	}
+	return nil
 }
 
 // checkDeletes refuses a drop that would make the catalog delete a file, other

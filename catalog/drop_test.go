@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -119,6 +120,28 @@ func TestCascadeThatFailsMidwaySparesWhatRemains(t *testing.T) {
 	f.failOn("DropTable", "db$b", lancens.ErrPermissionDenied)
 	f.fails(lancens.ErrPermissionDenied, "db.b")(f.cascade("db"))
 	f.wantFile(manifest, true)
+}
+
+func TestCascadeLoadsEachEntryOnceAndSearchesOnce(t *testing.T) {
+	m := newMemory()
+	m.namesOnly = true
+	vend := func(ctx context.Context, id []string, _ catalog.Grant) (*catalog.Table, error) {
+		return m.Table(ctx, id)
+	}
+	f := setUp(t, catalog.Catalog{Driver: m, MaxDepth: 2, Vend: vend}, nil)
+	f.namespaces["other"] = catalog.Namespace{}
+	kept := f.written("other$t", "")
+	f.written("db$alias", folderOf(kept))
+	dropped := []string{f.written("db$a", ""), f.written("db$b", "")}
+	clear(f.calls)
+	f.ok(f.cascade("db"))
+	if f.calls["Table"] != 4 {
+		t.Errorf("the calls were %v, want one Table for each of four entries", f.calls)
+	}
+	f.wantFile(kept, true)
+	for _, file := range dropped {
+		f.wantFile(file, false)
+	}
 }
 
 func TestManagedTableIsNeverRemoved(t *testing.T) {

@@ -51,15 +51,19 @@ func (c *conn) survey(ctx context.Context, namespace []string) (footprint, error
 	// Other formats can be slow to list, so only the namespace itself is
 	// searched for them. It is searched even if its parent hides it.
 	namespaces = slices.DeleteFunc(namespaces, func(id []string) bool { return slices.Equal(id, namespace) })
-	near, err := c.loadAll(ctx, [][]string{namespace}, AllTables, hidden)
+	near, err := c.listAll(ctx, [][]string{namespace}, AllTables, hidden)
 	if err != nil {
 		return f, err
 	}
-	far, err := c.loadAll(ctx, namespaces, LanceTables, hidden)
+	far, err := c.listAll(ctx, namespaces, LanceTables, hidden)
 	if err != nil {
 		return f, err
 	}
-	for _, e := range slices.Concat(near, far) {
+	entries, err := c.complete(ctx, slices.Concat(near, far), entry.isBareName, c.Driver.Table, hidden)
+	if err != nil {
+		return f, err
+	}
+	for _, e := range entries {
 		if l, err := locate(e.Table); err == nil {
 			f.add(l)
 			f.add(l.FollowLinks())
@@ -69,6 +73,9 @@ func (c *conn) survey(ctx context.Context, namespace []string) (footprint, error
 }
 
 func (f footprint) add(l storage.Location) {
+	if f.datasets[l] {
+		return
+	}
 	f.datasets[l] = true
 	for folder, next := range ancestors(l) {
 		// All of a dataset's other subfolders start with an underscore.

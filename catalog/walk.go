@@ -84,28 +84,23 @@ func (c *conn) entries(ctx context.Context, namespace []string, scope Scope) ([]
 	return entries, nil
 }
 
-// loadAll lists several namespaces, and loads the entries that came as bare names.
-func (c *conn) loadAll(ctx context.Context, namespaces [][]string, scope Scope, skip func(error) bool) ([]entry, error) {
-	listed, err := gather(ctx, c, namespaces, skip, func(ctx context.Context, namespace []string) ([]entry, error) {
+// listAll lists several namespaces.
+func (c *conn) listAll(ctx context.Context, namespaces [][]string, scope Scope, skip func(error) bool) ([]entry, error) {
+	return gather(ctx, c, namespaces, skip, func(ctx context.Context, namespace []string) ([]entry, error) {
 		return c.entries(ctx, namespace, scope)
 	})
-	if err != nil {
-		return nil, err
-	}
-	var known, unknown []entry
-	for _, e := range listed {
-		if e.Format == Unknown {
-			unknown = append(unknown, e)
-		} else {
-			known = append(known, e)
+}
+
+func (e entry) isBareName() bool { return e.Format == Unknown }
+
+// complete loads the listed entries that lack something, and keeps the others.
+func (c *conn) complete(ctx context.Context, listed []entry, lacks func(entry) bool, load loader, skip func(error) bool) ([]entry, error) {
+	return gather(ctx, c, listed, skip, func(ctx context.Context, e entry) (_ []entry, err error) {
+		if lacks(e) {
+			if e.Table, err = load(ctx, e.id); err != nil {
+				return nil, about(e.id, err)
+			}
 		}
-	}
-	loaded, err := gather(ctx, c, unknown, skip, func(ctx context.Context, e entry) ([]entry, error) {
-		t, err := c.Driver.Table(ctx, e.id)
-		if err != nil {
-			return nil, about(e.id, err)
-		}
-		return []entry{{e.id, t}}, nil
+		return []entry{e}, nil
 	})
-	return append(known, loaded...), err
 }
