@@ -35,18 +35,13 @@ func (t Table) listVersions(ctx context.Context, req *lancens.ListTableVersionsR
 	if err != nil {
 		return nil, err
 	}
-	versions, err := b.versionsAfter(ctx, req)
+	entries, last, err := b.page(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	resp := new(lancens.ListTableVersionsResponse)
-	if req.Limit > 0 && len(versions) > req.Limit {
-		versions = versions[:req.Limit]
-		resp.PageToken = strconv.FormatUint(versions[req.Limit-1].Number, 10)
-	}
-	entries, err := b.Entries(ctx, versions)
-	if err != nil {
-		return nil, err
+	if last != nil {
+		resp.PageToken = strconv.FormatUint(last.Number, 10)
 	}
 	for _, entry := range entries {
 		resp.Versions = append(resp.Versions, t.tableVersion(entry))
@@ -54,13 +49,29 @@ func (t Table) listVersions(ctx context.Context, req *lancens.ListTableVersionsR
 	return resp, nil
 }
 
-// versionsAfter returns the versions that follow the request's token, in its
-// order: at least one more than its limit, if there are that many.
-func (b branch) versionsAfter(ctx context.Context, req *lancens.ListTableVersionsRequest) ([]table.Version, error) {
+// page returns the versions that a request asks for and, if more follow, the last of them.
+func (b branch) page(ctx context.Context, req *lancens.ListTableVersionsRequest) (_ []table.Entry, last *table.Version, _ error) {
 	if req.PageToken == "" && req.Descending && req.Limit > 0 && req.Limit < math.MaxInt16 {
 		// This is how a writer asks for the latest version.
-		return b.Newest(ctx, req.Limit+1)
+		entries, err := b.NewestEntries(ctx, req.Limit+1)
+		if len(entries) > req.Limit {
+			entries, last = entries[:req.Limit], &entries[req.Limit-1].Version
+		}
+		return entries, last, err
 	}
+	versions, err := b.versionsAfter(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
+	if req.Limit > 0 && len(versions) > req.Limit {
+		versions, last = versions[:req.Limit], &versions[req.Limit-1]
+	}
+	entries, err := b.Entries(ctx, versions)
+	return entries, last, err
+}
+
+// versionsAfter returns the versions that follow the request's token, in its order.
+func (b branch) versionsAfter(ctx context.Context, req *lancens.ListTableVersionsRequest) ([]table.Version, error) {
 	versions, err := b.Versions(ctx)
 	if req.Descending {
 		slices.Reverse(versions)

@@ -120,15 +120,15 @@ func TestUnknownFeaturesAreUnsupported(t *testing.T) {
 
 func TestASummaryCountsRows(t *testing.T) {
 	m := withFragments(3)
-	s := expect.Must(summarize(expect.Must(Encode(m, nil, NewTransaction(0)))))
+	s := expect.Must(Summarize(expect.Must(Encode(m, nil, NewTransaction(0)))))
 	equal(t, "counts", s.Counts, []Count{{0, 10, 0}, {1, 9, 1}, {2, 8, 2}})
 	equal(t, "uncounted", s.Uncounted, false)
 	equal(t, "full manifest", expect.Must(s.Full()).Manifest, m)
 
 	m.Fragments[1].DeletionFile.NumDeletedRows = 0
-	equal(t, "uncounted", expect.Must(summarize(expect.Must(Encode(m, nil, NewTransaction(0))))).Uncounted, true)
+	equal(t, "uncounted", expect.Must(Summarize(expect.Must(Encode(m, nil, NewTransaction(0))))).Uncounted, true)
 	m.Fragments[1].DeletionFile.NumDeletedRows = 11
-	_, err := summarize(expect.Must(Encode(m, nil, NewTransaction(0))))
+	_, err := Summarize(expect.Must(Encode(m, nil, NewTransaction(0))))
 	expect.Error(t, err, ErrCorrupt)
 }
 
@@ -137,7 +137,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(expect.Must(Encode(withFragments(3), &tablepb.IndexSection{Indices: []*tablepb.Index{{Name: "i"}}}, NewTransaction(1))))
 	f.Add([]byte("\xff\xff\xff\xff\xff\xff\xff\xff" + footerTail))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		s, summaryErr := summarize(file)
+		s, summaryErr := Summarize(file)
 		m, err := Decode(file)
 		if err != nil {
 			expect.Error(t, err, ErrCorrupt)
@@ -168,7 +168,7 @@ func BenchmarkDecode(b *testing.B) {
 	})
 	b.Run("summary", func(b *testing.B) {
 		for b.Loop() {
-			expect.Must(summarize(file))
+			expect.Must(Summarize(file))
 		}
 	})
 }

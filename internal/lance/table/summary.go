@@ -36,7 +36,7 @@ type Count struct {
 
 // ReadSummary is [Dataset.Read] for a caller that needs no fragment's files.
 func (d Dataset) ReadSummary(ctx context.Context, v Version) (*Summary, error) {
-	return read(ctx, d, v, summarize)
+	return read(ctx, d, v, Summarize)
 }
 
 // Full decodes the whole manifest.
@@ -50,7 +50,8 @@ func (s *Summary) Rows() (live, deleted uint64) {
 	return live, deleted
 }
 
-func summarize(file []byte) (*Summary, error) {
+// Summarize is [Decode] for a caller that needs no fragment's files.
+func Summarize(file []byte) (*Summary, error) {
 	message, err := manifestMessage(file)
 	if err != nil {
 		return nil, err

@@ -78,24 +78,18 @@ var ErrNoVersion = fmt.Errorf("the dataset has no version: %w", fs.ErrNotExist)
 // Latest finds the latest version, or returns [ErrNoVersion]. It lists, and
 // trusts no hint, so a gap among the versions can't mislead it.
 func (d Dataset) Latest(ctx context.Context) (Version, error) {
-	newest, err := d.Newest(ctx, 1)
+	newest, err := d.newest(ctx, 1, false)
 	if err != nil {
 		return Version{}, err
 	}
 	if len(newest) == 0 {
 		return Version{}, ErrNoVersion
 	}
-	return newest[0], nil
+	return newest[0].Version, nil
 }
 
-// Newest returns up to n versions, the latest first. With V2 names that takes
-// one short listing.
-func (d Dataset) Newest(ctx context.Context, n int) ([]Version, error) {
-	entries, err := d.newest(ctx, n, false)
-	return versionsOf(entries), err
-}
-
-// NewestEntries is [Dataset.Newest] with the attributes of each version's file.
+// NewestEntries returns up to n versions, the latest first. With V2 names that
+// takes one short listing.
 func (d Dataset) NewestEntries(ctx context.Context, n int) ([]Entry, error) {
 	return d.newest(ctx, n, true)
 }

@@ -49,7 +49,7 @@ func TestLatestSeesPastGapsAndOtherFiles(t *testing.T) {
 		}
 		equal(t, "exists", expect.Must(d.Exists(t.Context())), true)
 		equal(t, "latest", expect.Must(d.Latest(t.Context())), all[2])
-		equal(t, "newest", expect.Must(d.Newest(t.Context(), 2)), []Version{all[2], all[1]})
+		equal(t, "newest", versionsOf(expect.Must(d.NewestEntries(t.Context(), 2))), []Version{all[2], all[1]})
 		equal(t, "all", expect.Must(d.Versions(t.Context())), all)
 		equal(t, "found", expect.Must(d.Find(t.Context(), 9)).Version, all[1])
 		entries := expect.Must(d.Entries(t.Context(), slices.Insert(all, 1, Version{3, naming})))
