@@ -96,6 +96,10 @@ func translate(err error) error {
 	if !ok {
 		return err
 	}
+	if answer.Message == "" { // as after a download, whose error the SDK does not parse
+		parsed, _ := errors.AsType[*googleapi.Error](googleapi.CheckResponseWithBody(&http.Response{StatusCode: answer.Code}, []byte(answer.Body)))
+		answer = cmp.Or(parsed, answer)
+	}
 	r := &cloud.Refusal{Status: answer.Code, Message: cmp.Or(answer.Message, fmt.Sprintf("%.200s", strings.TrimSpace(answer.Body)))}
 	if len(answer.Errors) > 0 {
 		r.Code = answer.Errors[0].Reason
