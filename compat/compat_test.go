@@ -12,6 +12,7 @@ import (
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/compat"
 	_ "github.com/lancens/lancens/impls/dir"
+	"github.com/lancens/lancens/internal/expect"
 )
 
 // catalog opens an empty directory catalog in memory.
@@ -23,9 +24,7 @@ func catalog(t *testing.T, options ...lancens.Option) *lancens.Client {
 func connect(t *testing.T, root string, options ...lancens.Option) *lancens.Client {
 	t.Helper()
 	ns, err := lancens.Connect(t.Context(), "dir", map[string]string{"root": root}, options...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	t.Cleanup(func() { ns.Close() })
 	return ns
 }
@@ -100,9 +99,7 @@ func TestAServerWithoutAMatrixMaySayNo(t *testing.T) {
 		return b, nil
 	}}
 	ns, err := kind.Connect(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	results := slices.Collect(compat.Run(t.Context(), ns, compat.Options{}))
 	if failures := named(results, compat.Failed); failures != nil || !slices.Contains(named(results, compat.Skipped), "a renamed table has only its new name") {
 		t.Errorf("got %+v", results)

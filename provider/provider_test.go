@@ -3,7 +3,6 @@ package provider_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -16,9 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expect"
 	_ "github.com/lancens/lancens/provider"
 )
 
@@ -83,26 +81,20 @@ func open(t *testing.T, impl string, props properties) (connection, error) {
 func connect(t *testing.T, impl string, props properties) connection {
 	t.Helper()
 	c, err := open(t, impl, props)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	return c
 }
 
 func (c connection) provided() properties {
 	c.t.Helper()
 	resp, err := c.ns.NamespaceExists(c.t.Context(), nil)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	expect.NoError(c.t, err)
 	return resp.Context
 }
 
 func (c connection) provides(want properties) {
 	c.t.Helper()
-	if diff := cmp.Diff(want, c.provided()); diff != "" {
-		c.t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(c.t, c.provided(), want)
 }
 
 func (c connection) fails(says string) {
@@ -113,15 +105,13 @@ func (c connection) fails(says string) {
 
 func wantError(t *testing.T, err error, code lancens.Code, says string) {
 	t.Helper()
-	if !errors.Is(err, code) || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), secret) {
-		t.Errorf("got %v, want %v that says %q and no secret", err, code, says)
+	if expect.Error(t, err, code, says); strings.Contains(fmt.Sprint(err), secret) {
+		t.Errorf("the error %q holds the secret", err)
 	}
 }
 
 func save(t *testing.T, path, text string) string {
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -175,9 +165,7 @@ func TestTokenThatTheServerRefusesIsReplaced(t *testing.T) {
 		all := prefixed(impl, props)
 		all["uri"] = server.URL
 		ns, err := lancens.Connect(t.Context(), "rest", all)
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.NoError(t, err)
 		if _, err := ns.DropNamespace(t.Context(), nil); err != nil || revoked.Load() == "" {
 			t.Errorf("%s: got %v after the refusal of %q", impl, err, revoked.Load())
 		}

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/dir"
 	"github.com/lancens/lancens/internal/expect"
@@ -79,9 +77,7 @@ func TestCopyIsSafeToRepeatAfterAnInterruption(t *testing.T) {
 	report, err = transfer.Copy(t.Context(), from, to, transfer.Options{})
 	expect.NoError(t, err)
 	wantCounts(t, report, "{0 2 0} {3 1 0}")
-	if diff := cmp.Diff(locations(t, from), locations(t, to)); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, locations(t, to), locations(t, from))
 }
 
 func TestASubtreeMovesToAnotherDepth(t *testing.T) {

@@ -11,10 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/access"
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/storage"
 )
@@ -73,9 +72,7 @@ func connect(t *testing.T, more options) *access.Access {
 	t.Helper()
 	properties := options{"storage.Endpoint": "https://s3", "storage.access_key_id": "own", "storage.custom": "hidden"}
 	maps.Copy(properties, more)
-	if _, err := lancens.Connect(t.Context(), "access", properties); err != nil {
-		t.Fatal(err)
-	}
+	expect.Call(lancens.Connect(t.Context(), "access", properties)).OK(t)
 	vendorCalls.Store(0)
 	return opened
 }
@@ -136,9 +133,8 @@ func TestWhoSeesWhat(t *testing.T) {
 					test.request.Location = at("fake://b/t")
 				}
 				got, err := connect(t, test.properties).Options(ctx, test.request)
-				if diff := cmp.Diff(test.want, got); diff != "" || err != nil {
-					t.Error(diff, err)
-				}
+				expect.NoError(t, err)
+				expect.Equal(t, got, test.want)
 			})
 		})
 	}
@@ -148,9 +144,7 @@ func TestClientsAreSharedAndBounded(t *testing.T) {
 	a := connect(t, options{"storage.token": "own session"})
 	open := func(vended options) *fakeStore {
 		s, err := a.Open(t.Context(), at("fake://b"), vended)
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.NoError(t, err)
 		return s.(*fakeStore)
 	}
 	vended := options{"aws_access_key_id": "theirs"}
@@ -158,9 +152,8 @@ func TestClientsAreSharedAndBounded(t *testing.T) {
 	if own != open(nil) || theirs != open(vended) || own == theirs {
 		t.Error("want one client for each set of credentials")
 	}
-	if diff := cmp.Diff(options{"Endpoint": "https://s3", "custom": "hidden", "aws_access_key_id": "theirs"}, theirs.options); diff != "" {
-		t.Errorf("vended credentials must replace all of the connection's:\n%s", diff)
-	}
+	// Vended credentials replace all of the connection's.
+	expect.Equal(t, theirs.options, options{"Endpoint": "https://s3", "custom": "hidden", "aws_access_key_id": "theirs"})
 	var last *fakeStore
 	for i := range 100 {
 		last = open(options{"aws_access_key_id": strconv.Itoa(i)})

@@ -22,6 +22,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expect"
 )
 
 // startServe runs serve in this process, and returns its URL. stop ends it, and
@@ -59,9 +60,7 @@ func startServe(t *testing.T, flags ...string) (url string, stop func() string) 
 func declareAs(t *testing.T, properties map[string]string) error {
 	t.Helper()
 	ns, err := lancens.Connect(t.Context(), "rest", properties)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	defer ns.Close()
 	_, err = ns.DeclareTable(t.Context(), &lancens.DeclareTableRequest{ID: []string{"t"}})
 	return err
@@ -70,9 +69,7 @@ func declareAs(t *testing.T, properties map[string]string) error {
 func saved(t *testing.T, content []byte, errs ...error) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file")
-	if err := errors.Join(append(errs, os.WriteFile(path, content, 0o600))...); err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, errors.Join(append(errs, os.WriteFile(path, content, 0o600))...))
 	return path
 }
 

@@ -1,17 +1,21 @@
 package azure
 
 import (
-	"fmt"
 	"io/fs"
 	"net/http"
 	"testing"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/storage"
 	"github.com/lancens/lancens/storage/internal/cloud"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
 )
 
 func TestMain(m *testing.M) { fakecloud.Main(m) }
+
+var fake = fakecloud.Service{
+	Root: "az://c", EndpointKey: "endpoint", SignIn: map[string]string{"account_name": "a", "sas_token": "?sv=1&sig=" + fakecloud.Secret},
+}
 
 func TestLocate(t *testing.T) {
 	for _, test := range []struct {
@@ -36,33 +40,34 @@ func TestBadLocationsAndOptionsFailAtOpen(t *testing.T) {
 	fakecloud.Refused(t, "az://c", map[string]string{"account_name": "a", "account_key": fakecloud.Secret + "!"}, "base64")
 }
 
-func TestErrorCodes(t *testing.T) {
-	for _, test := range []struct {
-		status int
-		code   string
-		want   error
-	}{
-		{403, "AuthenticationFailed", fs.ErrPermission},
-		{404, "ContainerNotFound", fs.ErrInvalid},
-		{404, "", storage.ErrUnavailable},
-		{409, "BlobImmutableDueToPolicy", fs.ErrPermission},
-		{503, "ServerBusy", storage.ErrThrottled},
-		{0, "a dropped connection", storage.ErrUnavailable},
-	} {
-		t.Run(fmt.Sprint(test.status, test.code), func(t *testing.T) {
-			endpoint := fakecloud.Serve(t, func(w http.ResponseWriter, r *http.Request) {
-				if test.status == 0 || r.URL.Query().Get("sig") != fakecloud.Secret {
-					panic(http.ErrAbortHandler)
-				}
-				w.Header().Set("X-Ms-Error-Code", test.code)
-				w.WriteHeader(test.status)
-			})
-			s := fakecloud.Open(t, "az://c", map[string]string{
-				"account_name": "a", "endpoint": endpoint, "allow_http": "true", "sas_token": "?sv=1&sig=" + fakecloud.Secret, "client_max_retries": "0",
-			})
-			_, err := s.Get(t.Context(), "k")
-			fakecloud.Check(t, err, test.want)
-			fakecloud.Check(t, s.Put(t.Context(), `a\b`, nil), fs.ErrInvalid)
-		})
+// answer drops the connection for the status 0.
+func answer(w http.ResponseWriter, status int, code string) {
+	if status == 0 {
+		panic(http.ErrAbortHandler)
 	}
+	w.Header().Set("X-Ms-Error-Code", code)
+	w.WriteHeader(status)
+}
+
+func TestErrorCodes(t *testing.T) {
+	fake.CheckRefusals(t, answer, []fakecloud.Refusal{
+		{Status: 403, Code: "AuthenticationFailed", Want: fs.ErrPermission},
+		{Status: 404, Code: "ContainerNotFound", Want: fs.ErrInvalid},
+		{Status: 404, Code: "", Want: storage.ErrUnavailable},
+		{Status: 409, Code: "BlobImmutableDueToPolicy", Want: fs.ErrPermission},
+		{Status: 503, Code: "ServerBusy", Want: storage.ErrThrottled},
+		{Status: 0, Code: "a dropped connection", Want: storage.ErrUnavailable},
+	})
+}
+
+func TestARequestCarriesTheSAS(t *testing.T) {
+	s := fake.Open(t, nil, func(_ http.ResponseWriter, r *http.Request) {
+		expect.Equal(t, r.URL.Query().Get("sig"), fakecloud.Secret)
+	})
+	expect.Call(s.Get(t.Context(), "k")).OK(t)
+}
+
+func TestAKeyWithABackslashIsNotSent(t *testing.T) {
+	s := fake.Open(t, nil, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was sent", r.URL.Path) })
+	fakecloud.Check(t, s.Put(t.Context(), `a\b`, nil), fs.ErrInvalid)
 }

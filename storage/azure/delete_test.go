@@ -34,8 +34,7 @@ func (c *fakeContainer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodDelete:
 		status, code := c.remove(r)
-		w.Header().Set("X-Ms-Error-Code", code)
-		w.WriteHeader(status)
+		answer(w, status, code)
 	case c.batchStatus != 0:
 		w.WriteHeader(c.batchStatus)
 	default:
@@ -59,8 +58,8 @@ func (c *fakeContainer) remove(r *http.Request) (status int, code string) {
 
 func (c *fakeContainer) batch(w http.ResponseWriter, r *http.Request) {
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	var answer strings.Builder
-	in, out := multipart.NewReader(r.Body, params["boundary"]), multipart.NewWriter(&answer)
+	var parts strings.Builder
+	in, out := multipart.NewReader(r.Body, params["boundary"]), multipart.NewWriter(&parts)
 	for n := 1; ; n++ {
 		part, err := in.NextPart()
 		if err != nil {
@@ -78,7 +77,7 @@ func (c *fakeContainer) batch(w http.ResponseWriter, r *http.Request) {
 	out.Close()
 	w.Header().Set("Content-Type", "multipart/mixed; boundary="+out.Boundary())
 	w.WriteHeader(http.StatusAccepted)
-	_, _ = io.WriteString(w, answer.String())
+	_, _ = io.WriteString(w, parts.String())
 }
 
 func TestDeletesAreBatchedWhereAzureLetsThem(t *testing.T) {
@@ -104,9 +103,7 @@ func TestDeletesAreBatchedWhereAzureLetsThem(t *testing.T) {
 				keys = append(keys, fmt.Sprintf("t/é ?%%%d", i))
 				c.blobs[keys[i+1]] = true
 			}
-			s := fakecloud.Open(t, "az://c", map[string]string{
-				"account_name": "a", "account_key": fakecloud.Secret, "endpoint": fakecloud.Serve(t, c.ServeHTTP), "allow_http": "true", "client_max_retries": "0",
-			})
+			s := fake.Open(t, map[string]string{"account_key": fakecloud.Secret}, c.ServeHTTP)
 			fakecloud.Check(t, s.Delete(t.Context(), keys...), test.want)
 			c.mu.Lock()
 			defer c.mu.Unlock()

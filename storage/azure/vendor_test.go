@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/storage"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
@@ -76,7 +77,7 @@ func fakeAzure(t *testing.T, config vending.Azure) vending.Vendor {
 		"endpoint": server.URL, "authority_host": server.URL, "allow_invalid_certificates": "true", "client_id": "app", "client_secret": "catalog",
 		"client_max_retries": "0",
 	}})
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	return v
 }
 
@@ -122,9 +123,9 @@ func TestVendSignsForOneDirectory(t *testing.T) {
 	} {
 		v := fakeAzure(t, vending.Azure{AccountName: "acct", Duration: test.asked})
 		got, err := v.Vend(t.Context(), vending.Grant{Location: fakecloud.Location(t, "az://c/db/my t"), Permission: test.permission, Token: test.token})
-		fakecloud.Check(t, err, nil)
+		expect.NoError(t, err)
 		q, err := url.ParseQuery(got.Options["azure_storage_sas_token"])
-		fakecloud.Check(t, err, nil)
+		expect.NoError(t, err)
 		if scope := strings.Join([]string{q.Get("skoid"), q.Get("sp"), q.Get("sr"), q.Get("sdd"), q.Get("spr")}, " "); scope != test.want {
 			t.Errorf("the SAS is %q, want %q", scope, test.want)
 		}

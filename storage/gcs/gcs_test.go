@@ -6,7 +6,6 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -17,35 +16,35 @@ import (
 
 	"cloud.google.com/go/auth"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/storage"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
 )
 
 func TestMain(m *testing.M) { fakecloud.Main(m) }
 
+var fake = fakecloud.Service{Root: "gs://b", EndpointKey: "base_url", SignIn: map[string]string{"google_storage_token": fakecloud.Secret}}
+
+func refuse(w http.ResponseWriter, status int, reason string) {
+	w.WriteHeader(status)
+	fmt.Fprintf(w, `{"error": {"code": %d, "message": %q, "errors": [{"reason": %q}]}}`, status, fakecloud.Secret, reason)
+}
+
 func TestErrorCodes(t *testing.T) {
-	for _, test := range []struct {
-		status int
-		reason string
-		want   error
-	}{
-		{401, "authError", fs.ErrPermission},
-		{403, "forbidden", fs.ErrPermission},
-		{403, "rateLimitExceeded", storage.ErrThrottled},
-		{404, "notFound", fs.ErrInvalid},
-		{412, "orgPolicyConstraintFailed", fs.ErrPermission},
-		{429, "", storage.ErrThrottled},
-		{503, "backendError", storage.ErrUnknownOutcome},
-	} {
-		t.Run(fmt.Sprint(test.status, test.reason), func(t *testing.T) {
-			endpoint := fakecloud.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
-				w.WriteHeader(test.status)
-				fmt.Fprintf(w, `{"error": {"code": %d, "message": %q, "errors": [{"reason": %q}]}}`, test.status, fakecloud.Secret, test.reason)
-			})
-			s := fakecloud.Open(t, "gs://b", map[string]string{"google_base_url": endpoint, "google_storage_token": fakecloud.Secret, "client_max_retries": "0"})
-			fakecloud.Check(t, s.Put(t.Context(), "k", nil), test.want)
-		})
-	}
+	fake.CheckRefusals(t, refuse, []fakecloud.Refusal{
+		{Status: 401, Code: "authError", Want: fs.ErrPermission},
+		{Status: 403, Code: "forbidden", Want: fs.ErrPermission},
+		{Status: 403, Code: "rateLimitExceeded", Want: storage.ErrThrottled},
+		{Status: 404, Code: "notFound", Want: fs.ErrInvalid},
+		{Status: 412, Code: "orgPolicyConstraintFailed", Want: fs.ErrPermission},
+		{Status: 429, Code: "", Want: storage.ErrThrottled},
+		{Status: 503, Code: "backendError", Want: storage.ErrUnavailable},
+	})
+}
+
+func TestAWriteThatTheServiceFailsMayHaveHappened(t *testing.T) {
+	s := fake.Open(t, nil, func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusServiceUnavailable, "backendError") })
+	fakecloud.Check(t, s.Put(t.Context(), "k", nil), storage.ErrUnknownOutcome)
 }
 
 func TestAServiceAccountSignsIn(t *testing.T) {
@@ -64,13 +63,13 @@ func TestAServiceAccountSignsIn(t *testing.T) {
 		}
 	})
 	private, err := rsa.GenerateKey(rand.Reader, 1024)
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	key := func(tokenPath string) string {
 		return fmt.Sprintf(`{"type": "service_account", "client_email": "a@p.test", "token_uri": %q, "private_key": %q}`,
 			endpoint+tokenPath, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private)}))
 	}
 	path := filepath.Join(t.TempDir(), "key.json")
-	fakecloud.Check(t, os.WriteFile(path, []byte(key("/token")), 0o600), nil)
+	expect.NoError(t, os.WriteFile(path, []byte(key("/token")), 0o600))
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", path)
 	for _, test := range []struct {
 		option, value string
@@ -82,10 +81,8 @@ func TestAServiceAccountSignsIn(t *testing.T) {
 		{"service_account_key", key("/revoked"), fs.ErrPermission},
 		{"service_account_key", key("/busy"), storage.ErrThrottled},
 	} {
-		err := fakecloud.Open(t, "gs://b", map[string]string{"base_url": endpoint, "client_max_retries": "0", test.option: test.value}).Put(t.Context(), "k", nil)
-		if fakecloud.Check(t, err, test.want); errors.Is(err, storage.ErrUnknownOutcome) {
-			t.Errorf("Put = %v, though nothing was sent", err)
-		}
+		s := fakecloud.Open(t, fake.Root, map[string]string{"google_base_url": endpoint, "client_max_retries": "0", test.option: test.value})
+		fakecloud.CheckSignIn(t, s, test.want)
 	}
 }
 
@@ -101,12 +98,11 @@ func TestBadCredentialsFailAtOpen(t *testing.T) {
 
 func TestAGatewaysPageIsNotAMissingObject(t *testing.T) {
 	var requests atomic.Int64
-	endpoint := fakecloud.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
+	s := fake.Open(t, map[string]string{"skip_signature": "true"}, func(w http.ResponseWriter, _ *http.Request) {
 		if requests.Add(1) > 1 {
 			http.Error(w, "<html>Not Found</html>", http.StatusNotFound)
 		}
 	})
-	s := fakecloud.Open(t, "gs://b", map[string]string{"base_url": endpoint, "skip_signature": "true", "client_max_retries": "0"})
 	for _, want := range []error{nil, storage.ErrUnavailable} {
 		_, err := s.Get(t.Context(), "k")
 		fakecloud.Check(t, err, want)
@@ -115,8 +111,7 @@ func TestAGatewaysPageIsNotAMissingObject(t *testing.T) {
 
 func TestMissingDefaultCredentialsAreNoOutage(t *testing.T) {
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(t.TempDir(), "missing.json"))
-	endpoint := fakecloud.Serve(t, func(http.ResponseWriter, *http.Request) { t.Error("an unsigned request was sent") })
-	fakecloud.Check(t, fakecloud.Open(t, "gs://b", map[string]string{"base_url": endpoint}).Put(t.Context(), "k", nil), storage.ErrNoCredentials)
+	fakecloud.CheckSignIn(t, fake.Open(t, map[string]string{"google_storage_token": ""}, fakecloud.Unsigned(t)), storage.ErrNoCredentials)
 }
 
 func TestTheSearchForDefaultCredentialsHoldsNoCaller(t *testing.T) {

@@ -13,8 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
 )
@@ -41,7 +40,7 @@ func (g *fakeGoogle) vendor(t *testing.T, config vending.GCP) vending.Vendor {
 	mux.HandleFunc("POST /v1/projects/-/serviceAccounts/{call}", impersonate)
 	endpoint := fakecloud.Serve(t, mux.ServeHTTP) + "/"
 	v, err := newVendor(t.Context(), vending.Config{GCP: config, Storage: map[string]string{"google_storage_token": "catalog"}})
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	v.(*vendor).stsEndpoint, v.(*vendor).iamEndpoint = endpoint, endpoint
 	return v
 }
@@ -128,7 +127,7 @@ func TestVendDownscopesTheRightIdentity(t *testing.T) {
 		{vending.GCP{IdentityProvider: "https://iam.googleapis.com/" + provider}, "caller", "caller, federated, bounded", 10 * time.Minute},
 	} {
 		got, err := new(fakeGoogle).vendor(t, test.config).Vend(t.Context(), vending.Grant{Location: fakecloud.Location(t, "gs://b/t"), Token: test.caller})
-		if fakecloud.Check(t, err, nil); got.Options["google_storage_token"] != test.want || time.Until(got.Expires).Round(time.Minute) != test.life {
+		if expect.NoError(t, err); got.Options["google_storage_token"] != test.want || time.Until(got.Expires).Round(time.Minute) != test.life {
 			t.Errorf("got %v, want %q for %v", got, test.want, test.life)
 		}
 	}
@@ -149,15 +148,14 @@ func TestNoNameWidensABoundary(t *testing.T) {
 	v := google.vendor(t, vending.GCP{})
 	for _, name := range []string{"t", `t") || true || ('\`, "t%5C%22) || true || (%5C%22", "a+b", "100%", "é<\n"} {
 		_, err := v.Vend(t.Context(), vending.Grant{Location: fakecloud.Location(t, "gs://b").Join(name), Permission: vending.Write})
-		fakecloud.Check(t, err, nil)
+		expect.NoError(t, err)
 		r := google.rules[0]
 		got := slices.Concat([]string{r.AvailableResource}, r.AvailablePermissions, r.prefixes())
 		want := []string{
 			"//storage.googleapis.com/projects/_/buckets/b", "inRole:roles/storage.objectViewer", "inRole:roles/storage.objectCreator",
 			"projects/_/buckets/b/objects/" + name + "/", name + "/",
 		}
-		if diff := cmp.Diff(want, got); diff != "" || len(google.rules) != 1 {
-			t.Errorf("%q has %d rules: %s", name, len(google.rules), diff)
-		}
+		expect.Equal(t, got, want)
+		expect.Equal(t, len(google.rules), 1)
 	}
 }

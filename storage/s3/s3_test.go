@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,21 +11,16 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/storage"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
 )
 
 func TestMain(m *testing.M) { fakecloud.Main(m) }
 
-// serve returns the options of a fake service, spelled in Lance's short way.
-func serve(t *testing.T, more map[string]string, handler http.HandlerFunc) map[string]string {
-	t.Helper()
-	options := map[string]string{
-		"ENDPOINT": fakecloud.Serve(t, handler) + "/", "allow_http": "True", "client_max_retries": "0",
-		"access_key_id": "key", "secret_access_key": fakecloud.Secret,
-	}
-	maps.Copy(options, more)
-	return options
+// The options are spelled in Lance's short way.
+var fake = fakecloud.Service{
+	Root: "s3://bucket", EndpointKey: "ENDPOINT", SignIn: map[string]string{"access_key_id": "key", "secret_access_key": fakecloud.Secret},
 }
 
 func refuse(w http.ResponseWriter, status int, code string) {
@@ -37,41 +31,25 @@ func refuse(w http.ResponseWriter, status int, code string) {
 }
 
 func TestErrorCodes(t *testing.T) {
-	for _, test := range []struct {
-		status int
-		code   string
-		want   error
-	}{
-		{403, "AccessDenied", fs.ErrPermission},
-		{400, "ExpiredToken", fs.ErrPermission},
-		{404, "NoSuchBucket", fs.ErrInvalid},
-		{404, "", storage.ErrUnavailable},
-		{409, "ConditionalRequestConflict", storage.ErrUnavailable},
-		{400, "RequestTimeout", storage.ErrUnavailable},
-		{503, "SlowDown", storage.ErrThrottled},
-		{502, "", storage.ErrUnavailable},
-		{501, "NotImplemented", errors.ErrUnsupported},
-	} {
-		t.Run(fmt.Sprint(test.status, test.code), func(t *testing.T) {
-			var requests atomic.Int64
-			s := fakecloud.Open(t, "s3://bucket", serve(t, nil, func(w http.ResponseWriter, _ *http.Request) {
-				requests.Add(1)
-				refuse(w, test.status, test.code)
-			}))
-			_, err := s.Get(t.Context(), "k")
-			if fakecloud.Check(t, err, test.want); requests.Load() != 1 {
-				t.Errorf("the SDK sent %d requests, want 1", requests.Load())
-			}
-		})
-	}
+	fake.CheckRefusals(t, refuse, []fakecloud.Refusal{
+		{Status: 403, Code: "AccessDenied", Want: fs.ErrPermission},
+		{Status: 400, Code: "ExpiredToken", Want: fs.ErrPermission},
+		{Status: 404, Code: "NoSuchBucket", Want: fs.ErrInvalid},
+		{Status: 404, Code: "", Want: storage.ErrUnavailable},
+		{Status: 409, Code: "ConditionalRequestConflict", Want: storage.ErrUnavailable},
+		{Status: 400, Code: "RequestTimeout", Want: storage.ErrUnavailable},
+		{Status: 503, Code: "SlowDown", Want: storage.ErrThrottled},
+		{Status: 502, Code: "", Want: storage.ErrUnavailable},
+		{Status: 501, Code: "NotImplemented", Want: errors.ErrUnsupported},
+	})
 }
 
 func TestWrongAnswersAreFailures(t *testing.T) {
 	answer := func(body string, length int) storage.Store {
-		return fakecloud.Open(t, "s3://bucket", serve(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+		return fake.Open(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", fmt.Sprint(len(body)+length))
 			fmt.Fprint(w, body)
-		}))
+		})
 	}
 	_, err := answer("half", 4).Get(t.Context(), "k")
 	fakecloud.Check(t, err, storage.ErrUnavailable)
@@ -89,21 +67,21 @@ func TestWrongAnswersAreFailures(t *testing.T) {
 
 func TestARedirectIsNotFollowed(t *testing.T) {
 	elsewhere := fakecloud.Serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the request reached another server") })
-	s := fakecloud.Open(t, "s3://bucket", serve(t, nil, http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP))
+	s := fake.Open(t, nil, http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP)
 	_, err := s.Get(t.Context(), "k")
 	fakecloud.Check(t, err, fs.ErrInvalid)
 }
 
 func TestTheBucketsRegionIsFound(t *testing.T) {
 	var misdirected atomic.Int64
-	s := fakecloud.Open(t, "s3://bucket", serve(t, map[string]string{"client_max_retries": "1"}, func(w http.ResponseWriter, r *http.Request) {
+	s := fake.Open(t, map[string]string{"client_max_retries": "1"}, func(w http.ResponseWriter, r *http.Request) {
 		if !strings.Contains(r.Header.Get("Authorization"), "/eu-west-1/s3/") {
 			misdirected.Add(1)
 			w.Header().Set("X-Amz-Bucket-Region", "eu-west-1")
 			refuse(w, http.StatusMovedPermanently, "PermanentRedirect")
 		}
-	}))
-	fakecloud.Check(t, errors.Join(s.Put(t.Context(), "a", nil), s.Put(t.Context(), "b", nil)), nil)
+	})
+	expect.NoError(t, s.Put(t.Context(), "a", nil), s.Put(t.Context(), "b", nil))
 	if n := misdirected.Load(); n != 1 {
 		t.Errorf("%d requests went to the wrong region, want only the first", n)
 	}
@@ -121,12 +99,12 @@ func TestOptionsReachTheRequest(t *testing.T) {
 		{map[string]string{"skip_signature": "true"}, "Authorization", ""},
 		{nil, "Content-Md5", "1B2M2Y8AsgTpgAmY7PhCfg=="},
 	} {
-		s := fakecloud.Open(t, "s3a://bucket/my%20db", serve(t, test.options, func(_ http.ResponseWriter, r *http.Request) {
+		s := fakecloud.Open(t, "s3a://bucket/my%20db", fake.Options(t, test.options, func(_ http.ResponseWriter, r *http.Request) {
 			if got := r.Header.Get(test.header); got != test.want || r.URL.Path != "/bucket/my db/a%2Fb" {
 				t.Errorf("%s has %s %q, want %q", r.URL.Path, test.header, got, test.want)
 			}
 		}))
-		fakecloud.Check(t, s.Put(t.Context(), "a%2Fb", nil), nil)
+		expect.NoError(t, s.Put(t.Context(), "a%2Fb", nil))
 	}
 }
 
@@ -140,40 +118,32 @@ func TestAVirtualHostedEndpointNamesTheBucketOnce(t *testing.T) {
 		s := fakecloud.Open(t, "s3://bucket", map[string]string{
 			"endpoint": endpoint, "virtual_hosted_style_request": "true", "allow_http": "true", "skip_signature": "true", "proxy_url": proxy,
 		})
-		fakecloud.Check(t, s.Put(t.Context(), "k", nil), nil)
+		expect.NoError(t, s.Put(t.Context(), "k", nil))
 	}
 }
 
 func TestNothingIsSentWithoutCredentials(t *testing.T) {
-	options := serve(t, map[string]string{"access_key_id": "", "secret_access_key": ""}, func(http.ResponseWriter, *http.Request) {
-		t.Error("an unsigned request was sent")
-	})
-	err := fakecloud.Open(t, "s3://bucket", options).Put(t.Context(), "k", nil)
-	if fakecloud.Check(t, err, storage.ErrNoCredentials); errors.Is(err, storage.ErrUnknownOutcome) {
-		t.Errorf("Put = %v, though nothing was sent", err)
-	}
+	s := fake.Open(t, map[string]string{"access_key_id": "", "secret_access_key": ""}, fakecloud.Unsigned(t))
+	fakecloud.CheckSignIn(t, s, storage.ErrNoCredentials)
 }
 
 func TestAnOutageOfTheCredentialsIssuerIsAnOutage(t *testing.T) {
 	token := filepath.Join(t.TempDir(), "token")
-	fakecloud.Check(t, os.WriteFile(token, []byte("jwt"), 0o600), nil)
+	expect.NoError(t, os.WriteFile(token, []byte("jwt"), 0o600))
 	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", token)
 	t.Setenv("AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/r")
 	t.Setenv("AWS_MAX_ATTEMPTS", "1")
 	for status, want := range map[int]error{503: storage.ErrUnavailable, 429: storage.ErrThrottled} {
-		options := serve(t, map[string]string{"access_key_id": "", "secret_access_key": "", "region": "r"}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
+		options := fake.Options(t, map[string]string{"access_key_id": "", "secret_access_key": "", "region": "r"}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
 		t.Setenv("AWS_ENDPOINT_URL_STS", options["ENDPOINT"])
-		err := fakecloud.Open(t, "s3://bucket", options).Put(t.Context(), "k", nil)
-		if fakecloud.Check(t, err, want); errors.Is(err, storage.ErrUnknownOutcome) {
-			t.Errorf("Put = %v, though nothing was sent", err)
-		}
+		fakecloud.CheckSignIn(t, fakecloud.Open(t, fake.Root, options), want)
 	}
 }
 
 func TestAKeyThatXMLCannotHoldIsDeletedAlone(t *testing.T) {
 	deleted := make(chan string, 2)
-	s := fakecloud.Open(t, "s3://bucket", serve(t, nil, func(_ http.ResponseWriter, r *http.Request) { deleted <- r.Method + " " + r.URL.Path }))
-	fakecloud.Check(t, s.Delete(t.Context(), "a\x01", "a\x01"), nil)
+	s := fake.Open(t, nil, func(_ http.ResponseWriter, r *http.Request) { deleted <- r.Method + " " + r.URL.Path })
+	expect.NoError(t, s.Delete(t.Context(), "a\x01", "a\x01"))
 	if got := <-deleted; got != "DELETE /bucket/a\x01" {
 		t.Errorf("the request is %q", got)
 	}

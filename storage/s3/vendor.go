@@ -117,16 +117,15 @@ func (v *vendor) Vend(ctx context.Context, grant vending.Grant) (vending.Credent
 }
 
 func (v *vendor) assume(ctx context.Context, policy, token string) (*types.Credentials, error) {
-	name := cmp.Or(v.config.SessionName, "lancens")
 	seconds := int32(min(max(v.config.Duration, shortestSession), longestSession).Seconds())
 	if token != "" {
 		out, err := v.sts.AssumeRoleWithWebIdentity(ctx, &sts.AssumeRoleWithWebIdentityInput{
-			RoleArn: &v.config.RoleARN, RoleSessionName: &name, DurationSeconds: &seconds, Policy: &policy, WebIdentityToken: &token,
+			RoleArn: &v.config.RoleARN, RoleSessionName: &v.config.SessionName, DurationSeconds: &seconds, Policy: &policy, WebIdentityToken: &token,
 		})
 		return cloud.Deref(out).Credentials, err
 	}
 	out, err := v.sts.AssumeRole(ctx, &sts.AssumeRoleInput{
-		RoleArn: &v.config.RoleARN, RoleSessionName: &name, DurationSeconds: &seconds, Policy: &policy, ExternalId: cloud.NonZero(v.config.ExternalID),
+		RoleArn: &v.config.RoleARN, RoleSessionName: &v.config.SessionName, DurationSeconds: &seconds, Policy: &policy, ExternalId: cloud.NonZero(v.config.ExternalID),
 	})
 	return cloud.Deref(out).Credentials, err
 }

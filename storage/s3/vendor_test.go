@@ -13,8 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/vending"
 	"github.com/lancens/lancens/storage/internal/fakecloud"
 )
@@ -23,7 +22,7 @@ import (
 func vend(t *testing.T, config vending.AWS, grant vending.Grant) (url.Values, vending.Credentials, error) {
 	t.Helper()
 	forms := make(chan url.Values, 1)
-	options := serve(t, nil, func(w http.ResponseWriter, r *http.Request) {
+	options := fake.Options(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		action := r.FormValue("Action")
 		forms <- r.Form
 		if token := r.FormValue("WebIdentityToken"); strings.HasPrefix(token, "bad") {
@@ -36,7 +35,7 @@ func vend(t *testing.T, config vending.AWS, grant vending.Grant) (url.Values, ve
 	})
 	config.RoleARN = "arn:aws:iam::123456789012:role/tables"
 	v, err := newVendor(t.Context(), vending.Config{Storage: options, AWS: config})
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	credentials, err := v.Vend(t.Context(), grant)
 	close(forms)
 	return <-forms, credentials, err
@@ -45,14 +44,12 @@ func vend(t *testing.T, config vending.AWS, grant vending.Grant) (url.Values, ve
 func TestVendAssumesTheRoleForOneTable(t *testing.T) {
 	form, got, err := vend(t, vending.AWS{ExternalID: "x", Region: "eu-west-1", Duration: time.Second},
 		vending.Grant{Location: fakecloud.Location(t, `s3://b/db/1_n$t"日😀`)})
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	want := vending.Credentials{
 		Options: map[string]string{"aws_access_key_id": "id", "aws_secret_access_key": "secret", "aws_session_token": "token", "aws_region": "eu-west-1"},
 		Expires: time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, got, want)
 	if form.Get("Action") != "AssumeRole" || form.Get("ExternalId") != "x" || form.Get("DurationSeconds") != "900" {
 		t.Errorf("STS got %v, want AssumeRole with the external id and the shortest life", form)
 	}
@@ -61,9 +58,7 @@ func TestVendAssumesTheRoleForOneTable(t *testing.T) {
 		`{"Effect":"Allow","Action":["s3:GetObject","s3:GetObjectVersion"],"Resource":"arn:aws:s3:::b/` + key + `/*"},` +
 		`{"Effect":"Allow","Action":["s3:ListBucket"],"Resource":"arn:aws:s3:::b","Condition":{"StringLike":{"s3:prefix":"` + key + `/*"}}},` +
 		`{"Effect":"Allow","Action":["s3:GetBucketLocation"],"Resource":"arn:aws:s3:::b"}],"Version":"2012-10-17"}`
-	if diff := cmp.Diff(policy, form.Get("Policy")); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, form.Get("Policy"), policy)
 }
 
 func TestCallersLearnAnEndpointFromTheEnvironment(t *testing.T) {
@@ -71,11 +66,9 @@ func TestCallersLearnAnEndpointFromTheEnvironment(t *testing.T) {
 	t.Setenv("AWS_ALLOW_HTTP", "true")
 	t.Setenv("AWS_REGION", "here")
 	v, err := newVendor(t.Context(), vending.Config{AWS: vending.AWS{RoleARN: "arn:minio:iam:::role/r"}})
-	fakecloud.Check(t, err, nil)
+	expect.NoError(t, err)
 	want := map[string]string{"aws_endpoint": "http://127.0.0.1:9000", "allow_http": "true", "aws_region": "here"}
-	if diff := cmp.Diff(want, v.(*vendor).where); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, v.(*vendor).where, want)
 }
 
 func TestOnlyWritersPutAndOnlyAdminsDelete(t *testing.T) {
@@ -84,7 +77,7 @@ func TestOnlyWritersPutAndOnlyAdminsDelete(t *testing.T) {
 		vending.Read: {false, false, false}, vending.Write: {true, true, false}, vending.Admin: {true, true, true},
 	} {
 		document, err := v.policy(vending.Grant{Location: fakecloud.Location(t, "s3://b/t"), Permission: permission})
-		fakecloud.Check(t, err, nil)
+		expect.NoError(t, err)
 		got := []bool{strings.Contains(document, "s3:PutObject"), strings.Contains(document, "kms:GenerateDataKey"), strings.Contains(document, "s3:Delete")}
 		if !slices.Equal(got, want) || !json.Valid([]byte(document)) || !strings.Contains(document, "arn:aws-cn:s3:::b/t/*") {
 			t.Errorf("permission %d has the policy %s", permission, document)
@@ -107,11 +100,11 @@ func TestWebIdentity(t *testing.T) {
 	_, _, err := vend(t, pod, grant)
 	fakecloud.Check(t, err, fs.ErrInvalid)
 
-	fakecloud.Check(t, os.WriteFile(pod.PodTokenFile, []byte("the-pod\n"), 0o600), nil)
+	expect.NoError(t, os.WriteFile(pod.PodTokenFile, []byte("the-pod\n"), 0o600))
 	for callerToken, want := range map[string]string{"": "the-pod", "the-caller": "the-caller"} {
 		grant.Token = callerToken
 		form, _, err := vend(t, pod, grant)
-		if fakecloud.Check(t, err, nil); form.Get("WebIdentityToken") != want || form.Get("Policy") == "" {
+		if expect.NoError(t, err); form.Get("WebIdentityToken") != want || form.Get("Policy") == "" {
 			t.Errorf("STS got %v, want the token %s and a policy", form, want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/storage"
 )
 
@@ -109,9 +110,7 @@ func newStore(t *testing.T, imitation bool) (storage.Store, *fakeBucket) {
 	t.Helper()
 	root, rootErr := storage.ParseLocation("s3://bucket")
 	client, err := NewClient(&Options{Values: map[string]string{"aws_secret_access_key": "MARKER"}})
-	if err := errors.Join(rootErr, err); err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, errors.Join(rootErr, err))
 	bucket := &fakeBucket{objects: storage.Memory()}
 	return NewStore(root, bucket, client, Traits{DeleteBatch: 100, Imitation: imitation}), bucket
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/storage"
 )
 
@@ -45,17 +46,13 @@ func Serve(t *testing.T, handler http.HandlerFunc) string {
 // Location parses a location that must be valid.
 func Location(t *testing.T, s string) storage.Location {
 	t.Helper()
-	l, err := storage.ParseLocation(s)
-	Check(t, err, nil)
-	return l
+	return expect.Call(storage.ParseLocation(s)).OK(t)
 }
 
 // Open opens a store that must open.
 func Open(t *testing.T, location string, options map[string]string) storage.Store {
 	t.Helper()
-	s, err := storage.Open(t.Context(), Location(t, location), options)
-	Check(t, err, nil)
-	return s
+	return expect.Call(storage.Open(t.Context(), Location(t, location), options)).OK(t)
 }
 
 // Check stops the test unless err matches want, which may be nil, and holds no
@@ -71,7 +68,6 @@ func Check(t *testing.T, err, want error) {
 func Refused(t *testing.T, location string, options map[string]string, why string) {
 	t.Helper()
 	_, err := storage.Open(t.Context(), Location(t, location), options)
-	if Check(t, err, fs.ErrInvalid); !strings.Contains(err.Error(), why) {
-		t.Errorf("error = %v, want it to mention %q", err, why)
-	}
+	Check(t, err, fs.ErrInvalid)
+	expect.Error(t, err, fs.ErrInvalid, why)
 }
