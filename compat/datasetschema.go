@@ -48,7 +48,7 @@ type schemaChange struct {
 func onBothBranches(changes []schemaChange) (scenarios []scenario) {
 	for _, c := range changes {
 		onMain := needs{c.op: c.options, lancens.OpDescribeTable: {detailed}}
-		onBranch := needs{c.op: child(c.options, "branch"), lancens.OpDescribeTable: {detailed, "branch"}, lancens.OpCreateTableBranch: nil}
+		onBranch := needs{c.op: append([]string{"branch"}, c.options...), lancens.OpDescribeTable: {detailed, "branch"}, lancens.OpCreateTableBranch: nil}
 		scenarios = append(scenarios, scenario{c.name, onMain, func(r *run) {
 			id, _ := r.writtenTable("t")
 			c.run(r, id, "")

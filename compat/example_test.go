@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/compat"
@@ -27,4 +28,25 @@ func ExampleRun() {
 	}
 	fmt.Println(failures, "failures")
 	// Output: 0 failures
+}
+
+// A driver's own page can show what it supports.
+func ExampleMarkdown() {
+	kind, err := lancens.LookupKind("dir")
+	if err != nil {
+		log.Fatal(err)
+	}
+	caps, err := kind.Capabilities(context.Background(), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	names, _, _ := strings.Cut(compat.Markdown(caps), "\n## Namespaces")
+	fmt.Print(names)
+	// Output:
+	// ## Names
+	//
+	// |  | dir |
+	// | --- | --- |
+	// | Levels in a table id | 1 or more |
+	// | Letter case | kept |
 }
