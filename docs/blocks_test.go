@@ -11,27 +11,13 @@ import (
 	"testing"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/internal/manual"
 )
 
-// A block is a fenced block of code in a page.
-type block struct{ page, language, text string }
-
-var fence = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
-
-func blocks(t *testing.T, languages ...string) []block {
+func blocks(t *testing.T, languages ...string) []manual.Block {
 	t.Helper()
-	var found []block
-	for page, text := range pages(t) {
-		for _, m := range fence.FindAllStringSubmatch(text, -1) {
-			if languages == nil || slices.Contains(languages, m[1]) {
-				found = append(found, block{page, m[1], m[2]})
-			}
-		}
-	}
-	if found == nil {
-		t.Fatalf("no page has a block of %v", languages)
-	}
-	return found
+	return manual.Blocks(t, root, languages...)
 }
 
 // codeLines leaves out blank lines and differences in spacing.
@@ -48,8 +34,8 @@ func codeLines(text string) []string {
 // Only a text block, which is a diagram or a program's output, has no test.
 func TestEveryBlockIsOfAKindThatIsChecked(t *testing.T) {
 	for _, b := range blocks(t) {
-		if !slices.Contains([]string{"go", "python", "sql", "sh", "console", "toml", "text"}, b.language) {
-			t.Errorf("%s: no test checks a block of %q:\n%s", b.page, b.language, b.text)
+		if !slices.Contains([]string{"go", "python", "sql", "sh", "console", "toml", "text"}, b.Language) {
+			t.Errorf("%s: no test checks a block of %q:\n%s", b.Page, b.Language, b.Text)
 		}
 	}
 }
@@ -57,9 +43,9 @@ func TestEveryBlockIsOfAKindThatIsChecked(t *testing.T) {
 func TestSQLIsWhatTheEngineTestsSend(t *testing.T) {
 	tests := read(t, "../itest/engines/duckdb_test.go")
 	for _, b := range blocks(t, "sql") {
-		for _, statement := range codeLines(b.text) {
+		for _, statement := range codeLines(b.Text) {
 			if !strings.Contains(tests, strconv.Quote(strings.TrimSuffix(statement, ";"))) {
-				t.Errorf("%s: no test sends %s", b.page, statement)
+				t.Errorf("%s: no test sends %s", b.Page, statement)
 			}
 		}
 	}
@@ -70,20 +56,18 @@ func TestSQLIsWhatTheEngineTestsSend(t *testing.T) {
 func TestCodeIsAnExcerptOfTestedCode(t *testing.T) {
 	extensions := map[string]string{"go": ".go", "python": ".py"}
 	sources := map[string][]string{}
-	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if ext := filepath.Ext(path); err == nil && !entry.IsDir() && (ext == ".go" || ext == ".py") {
 			sources[ext] = append(sources[ext], "\n"+strings.Join(codeLines(read(t, path)), "\n")+"\n")
 		}
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	gap := regexp.MustCompile(`\n(//|#) \.\.\.\n`)
 	for _, b := range blocks(t, "go", "python") {
-		pieces := gap.Split("\n"+strings.Join(codeLines(b.text), "\n")+"\n", -1)
-		if !slices.ContainsFunc(sources[extensions[b.language]], func(source string) bool { return holdsInOrder(source, pieces) }) {
-			t.Errorf("%s: no source file holds\n%s", b.page, b.text)
+		pieces := gap.Split("\n"+strings.Join(codeLines(b.Text), "\n")+"\n", -1)
+		if !slices.ContainsFunc(sources[extensions[b.Language]], func(source string) bool { return holdsInOrder(source, pieces) }) {
+			t.Errorf("%s: no source file holds\n%s", b.Page, b.Text)
 		}
 	}
 }
@@ -103,8 +87,8 @@ func holdsInOrder(source string, pieces []string) bool {
 func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	notInAnchor := regexp.MustCompile(`[^\w -]`)
-	for page, text := range pages(t) {
-		for _, m := range link.FindAllStringSubmatch(fence.ReplaceAllString(text, ""), -1) {
+	for page, text := range manual.Pages(t, root) {
+		for _, m := range link.FindAllStringSubmatch(manual.Fence.ReplaceAllString(text, ""), -1) {
 			target := page
 			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(page), m[1])

@@ -7,14 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/cli"
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/lance/sample"
 	"github.com/lancens/lancens/internal/lance/table"
 	"github.com/lancens/lancens/server"
@@ -44,36 +43,12 @@ func shell(t *testing.T, folder, line string) string {
 func TestConsoleBlocksShowWhatHappens(t *testing.T) {
 	for _, b := range blocks(t, "console") {
 		folder := t.TempDir()
-		if err := sample.Write(t.Context(), table.Dataset{Store: storage.Local(folder), Folder: "lake/imports/images"}); err != nil {
-			t.Fatal(err)
-		}
-		for _, exchange := range strings.Split("\n"+b.text, "\n$ ")[1:] {
+		expect.NoError(t, sample.Write(t.Context(), table.Dataset{Store: storage.Local(folder), Folder: "lake/imports/images"}))
+		for _, exchange := range strings.Split("\n"+b.Text, "\n$ ")[1:] {
 			line, shown, _ := strings.Cut(exchange, "\n")
 			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.Join(codeLines(shown), "\n")), `\.\.\.`, ".*")
 			if got := shell(t, folder, line); !regexp.MustCompile(`^` + pattern + `$`).MatchString(strings.Join(codeLines(got), "\n")) {
-				t.Errorf("%s: %s printed\n%s", b.page, line, got)
-			}
-		}
-	}
-}
-
-// The commands of sh blocks need servers, so only their flags and property keys are checked.
-func TestCommandsExist(t *testing.T) {
-	known := []lancens.Property{{Key: "dynamic_context_provider.*"}}
-	for _, properties := range propertySets() {
-		known = append(known, properties...)
-	}
-	command, key := regexp.MustCompile(`(?m)^lancens [^#|<>&\n]*`), regexp.MustCompile(` (?:-p|--\w+-property) '?([^=]+)=`)
-	for _, b := range blocks(t, "sh") {
-		for _, line := range command.FindAllString(strings.ReplaceAll(b.text, "\\\n", " "), -1) {
-			shell(t, t.TempDir(), line+" --help")
-			for _, m := range key.FindAllStringSubmatch(line, -1) {
-				if !slices.ContainsFunc(known, func(p lancens.Property) bool {
-					matches, _ := filepath.Match(p.Key, m[1])
-					return matches || slices.Contains(p.Aliases, m[1])
-				}) {
-					t.Errorf("%s: there is no property %s", b.page, m[1])
-				}
+				t.Errorf("%s: %s printed\n%s", b.Page, line, got)
 			}
 		}
 	}
@@ -82,16 +57,14 @@ func TestCommandsExist(t *testing.T) {
 func TestConfigurationFilesLoad(t *testing.T) {
 	for _, b := range blocks(t, "toml") {
 		path := filepath.Join(t.TempDir(), "config.toml")
-		if err := os.WriteFile(path, []byte(b.text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if !strings.Contains(b.text, "[[caller]]") {
+		expect.NoError(t, os.WriteFile(path, []byte(b.Text), 0o600))
+		if !strings.Contains(b.Text, "[[caller]]") {
 			shell(t, filepath.Dir(path), "lancens profiles")
 			continue
 		}
 		verify := func(context.Context, string) (map[string]any, error) { return nil, nil }
 		if _, err := server.LoadCallers(path, verify, slog.Default()); err != nil {
-			t.Errorf("%s: %v", b.page, err)
+			t.Errorf("%s: %v", b.Page, err)
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -19,32 +18,18 @@ import (
 	"github.com/lancens/lancens/compat"
 	_ "github.com/lancens/lancens/impls/all"
 	"github.com/lancens/lancens/internal/access"
+	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/internal/manual"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
 
-// pages returns the text of every Markdown file, by its path.
-func pages(t *testing.T) map[string]string {
-	t.Helper()
-	texts := map[string]string{}
-	for _, pattern := range []string{"*.md", "../*.md", "../*/README.md", "../examples/*/*.md"} {
-		paths, err := filepath.Glob(pattern)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, path := range paths {
-			texts[path] = read(t, path)
-		}
-	}
-	return texts
-}
+const root = ".." // of the checkout
 
 func read(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, err)
 	return string(data)
 }
 
@@ -54,7 +39,7 @@ var generated = regexp.MustCompile(`(?s)(<!-- (\w+):([\w/.-]+) -->\n).*?(<!-- /\
 func TestGeneratedPartsAreCurrent(t *testing.T) {
 	generators := map[string]func(*testing.T, string) string{"properties": propertyTable, "capabilities": matrix}
 	seen := map[string]bool{}
-	for path, old := range pages(t) {
+	for path, old := range manual.Pages(t, root) {
 		current := generated.ReplaceAllStringFunc(old, func(part string) string {
 			m := generated.FindStringSubmatch(part)
 			seen[m[2]+":"+m[3]] = true
@@ -63,9 +48,7 @@ func TestGeneratedPartsAreCurrent(t *testing.T) {
 		switch {
 		case current == old:
 		case *update:
-			if err := os.WriteFile(path, []byte(current), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			expect.NoError(t, os.WriteFile(path, []byte(current), 0o600))
 		default:
 			t.Errorf("%s is out of date; run go test ./docs -update\n%s", path, cmp.Diff(old, current))
 		}
@@ -85,13 +68,9 @@ func matrix(t *testing.T, _ string) string {
 	var matrices []*lancens.Capabilities
 	for _, name := range []string{"dir", "rest", "glue", "hive2", "hive3", "unity", "polaris", "iceberg"} {
 		kind, err := lancens.LookupKind(name)
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.NoError(t, err)
 		caps, err := kind.Capabilities(t.Context(), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.NoError(t, err)
 		matrices = append(matrices, caps)
 	}
 	if len(matrices) != len(lancens.Kinds()) {
