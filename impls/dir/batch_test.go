@@ -21,13 +21,13 @@ func TestABatchCommitsWhollyOrNotAtAll(t *testing.T) {
 	}
 
 	before := c.objects("")
-	expect.Error(t, errorOf(batch("taken")), lancens.ErrTableAlreadyExists)
-	wantEqual(t, c.objects(""), before)
+	expect.Error(t, expect.ErrOf(batch("taken")), lancens.ErrTableAlreadyExists)
+	expect.Alike(t, c.objects(""), before)
 
 	versions := len(c.objects("__manifest/_versions"))
 	resp, err := batch("u")
 	expect.NoError(t, err)
-	wantEqual(t, len(c.objects("__manifest/_versions")), versions+1)
+	expect.Alike(t, len(c.objects("__manifest/_versions")), versions+1)
 	c.wantTables("t", "taken", "u")
 	c.wantKept(files...)
 	if was, is := resp.Results[0].DeregisterTable.Location, resp.Results[1].DeclareTable.Location; was == is || is != root+"/"+c.folder("t") {

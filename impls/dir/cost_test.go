@@ -45,7 +45,7 @@ func TestCostsOnAnObjectStoreStaySmall(t *testing.T) {
 		requests, bytes int // the most for a call, on average
 	}{
 		{"describe", func(i int) error { return c.describe(seededName(i)) }, 1, 0},
-		{"list", func(int) error { return errorOf(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("ns7")})) }, 1, 0},
+		{"list", func(int) error { return expect.ErrOf(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("ns7")})) }, 1, 0},
 		{"declare", func(i int) error { return c.declare(fmt.Sprint("ns3.new_", i)) }, 5, 5000},
 		{"rename", func(i int) error { return c.rename(seededName(victims[i]), fmt.Sprint("ns3.moved_", i)) }, 5, 20_000},
 		{"deregister", func(i int) error { return c.deregister(seededName(victims[calls+i])) }, 4, 20_000},
@@ -80,7 +80,7 @@ func TestAReaderFetchesOnlyWhatItHasNotSeen(t *testing.T) {
 	for _, call := range recorder.Take() {
 		methods = append(methods, call.Method)
 	}
-	wantEqual(t, methods, []string{"Stat", "List", "GetRange", "GetRange", "Stat"})
+	expect.Alike(t, methods, []string{"Stat", "List", "GetRange", "GetRange", "Stat"})
 }
 
 func BenchmarkCatalog(b *testing.B) {
@@ -94,7 +94,7 @@ func BenchmarkCatalog(b *testing.B) {
 			call func() error
 		}{
 			{"describe", func() error { return c.describe("ns0.table_500") }},
-			{"list", func() error { return errorOf(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("ns0")})) }},
+			{"list", func() error { return expect.ErrOf(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("ns0")})) }},
 			{"declare", func() error { next++; return c.declare(fmt.Sprint("ns0.new_", next)) }},
 		} {
 			b.Run(fmt.Sprint(bb.name, "/", tables), func(b *testing.B) {

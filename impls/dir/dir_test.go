@@ -10,9 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/compat"
 	"github.com/lancens/lancens/impls/dir"
@@ -73,13 +70,6 @@ var places = map[string]func(testing.TB, ...properties) func() *client{
 	},
 }
 
-func wantEqual[T any](tb testing.TB, got, want T) {
-	tb.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		tb.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
 func id(text string) []string {
 	levels, err := lancens.ParseID(text)
 	if err != nil {
@@ -88,44 +78,42 @@ func id(text string) []string {
 	return levels
 }
 
-func errorOf[T any](_ T, err error) error { return err }
-
 func (c *client) create(name string) error {
-	return errorOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id(name)}))
+	return expect.ErrOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id(name)}))
 }
 
 func (c *client) dropNamespace(name, behavior string) error {
-	return errorOf(c.DropNamespace(c.ctx, &lancens.DropNamespaceRequest{ID: id(name), Behavior: behavior}))
+	return expect.ErrOf(c.DropNamespace(c.ctx, &lancens.DropNamespaceRequest{ID: id(name), Behavior: behavior}))
 }
 
 func (c *client) declare(name string) error {
-	return errorOf(c.DeclareTable(c.ctx, &lancens.DeclareTableRequest{ID: id(name)}))
+	return expect.ErrOf(c.DeclareTable(c.ctx, &lancens.DeclareTableRequest{ID: id(name)}))
 }
 
 func (c *client) declareAt(name, location string) error {
-	return errorOf(c.DeclareTable(c.ctx, &lancens.DeclareTableRequest{ID: id(name), Location: location}))
+	return expect.ErrOf(c.DeclareTable(c.ctx, &lancens.DeclareTableRequest{ID: id(name), Location: location}))
 }
 
 func (c *client) register(name, location string) error {
-	return errorOf(c.RegisterTable(c.ctx, &lancens.RegisterTableRequest{ID: id(name), Location: location}))
+	return expect.ErrOf(c.RegisterTable(c.ctx, &lancens.RegisterTableRequest{ID: id(name), Location: location}))
 }
 
 func (c *client) describe(name string) error {
-	return errorOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: id(name)}))
+	return expect.ErrOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: id(name)}))
 }
 
 func (c *client) rename(name, to string) error {
 	target := id(to)
 	last := len(target) - 1
-	return errorOf(c.RenameTable(c.ctx, &lancens.RenameTableRequest{ID: id(name), NewNamespaceID: target[:last], NewTableName: target[last]}))
+	return expect.ErrOf(c.RenameTable(c.ctx, &lancens.RenameTableRequest{ID: id(name), NewNamespaceID: target[:last], NewTableName: target[last]}))
 }
 
 func (c *client) deregister(name string) error {
-	return errorOf(c.DeregisterTable(c.ctx, &lancens.DeregisterTableRequest{ID: id(name)}))
+	return expect.ErrOf(c.DeregisterTable(c.ctx, &lancens.DeregisterTableRequest{ID: id(name)}))
 }
 
 func (c *client) drop(name string) error {
-	return errorOf(c.DropTable(c.ctx, &lancens.DropTableRequest{ID: id(name)}))
+	return expect.ErrOf(c.DropTable(c.ctx, &lancens.DropTableRequest{ID: id(name)}))
 }
 
 // folder returns a table's location below the root.
@@ -138,7 +126,7 @@ func (c *client) folder(name string) string {
 
 func (c *client) wantTables(want ...string) {
 	c.tb.Helper()
-	wantEqual(c.tb, c.tables(), want)
+	expect.Alike(c.tb, c.tables(), want)
 }
 
 func (c *client) tables() []string {
@@ -220,7 +208,7 @@ func TestRefusesBadProperties(t *testing.T) {
 		"bad root":        {"root": "s3://"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect.Error(t, errorOf(lancens.Connect(t.Context(), "dir", p)), lancens.ErrInvalidInput)
+			expect.Error(t, expect.ErrOf(lancens.Connect(t.Context(), "dir", p)), lancens.ErrInvalidInput)
 		})
 	}
 }
@@ -231,5 +219,5 @@ func TestReadsAndRefusalsCreateNothing(t *testing.T) {
 	expect.Error(t, c.describe("t"), lancens.ErrTableNotFound)
 	expect.Error(t, c.drop("t"), lancens.ErrTableNotFound)
 	expect.Error(t, c.declare("ns.t"), lancens.ErrNamespaceNotFound)
-	wantEqual(t, c.objects(""), nil)
+	expect.Alike(t, c.objects(""), nil)
 }

@@ -40,13 +40,13 @@ func TestAFailedWriteLeavesTheOldStateOrTheNew(t *testing.T) {
 		{"drop", func(c *client) error { return c.drop("ns.t") }, []string{"folder", "t"}},
 		{"deregister a folder", func(c *client) error { return c.deregister("folder") }, []string{"ns$t", "t"}},
 		{"overwrite a namespace", func(c *client) error {
-			return errorOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id("ns"), Mode: lancens.ModeOverwrite}))
+			return expect.ErrOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id("ns"), Mode: lancens.ModeOverwrite}))
 		}, []string{"folder", "t"}},
 		{"register over a folder", func(c *client) error {
-			return errorOf(c.RegisterTable(c.ctx, &lancens.RegisterTableRequest{ID: id("folder"), Location: "x", Mode: lancens.ModeOverwrite}))
+			return expect.ErrOf(c.RegisterTable(c.ctx, &lancens.RegisterTableRequest{ID: id("folder"), Location: "x", Mode: lancens.ModeOverwrite}))
 		}, before},
 		{"batch", func(c *client) error {
-			return errorOf(c.BatchCommitTables(c.ctx, &lancens.BatchCommitTablesRequest{Operations: []lancens.CommitTableOperation{
+			return expect.ErrOf(c.BatchCommitTables(c.ctx, &lancens.BatchCommitTablesRequest{Operations: []lancens.CommitTableOperation{
 				{DeregisterTable: &lancens.DeregisterTableRequest{ID: id("t")}}, {DeclareTable: &lancens.DeclareTableRequest{ID: id("u")}},
 			}}))
 		}, []string{"folder", "ns$t", "u"}},
@@ -69,15 +69,15 @@ func TestAFailedWriteLeavesTheOldStateOrTheNew(t *testing.T) {
 					struck = fault.Disarm()
 
 					got := other.tables()
-					wantEqual(t, c.tables(), got)
+					expect.Alike(t, c.tables(), got)
 					if err == nil || errors.Is(err, lancens.ErrUnknownOutcome) && !slices.Equal(got, before) {
-						wantEqual(t, got, tt.after)
+						expect.Alike(t, got, tt.after)
 						continue
 					}
 					if code := lancens.CodeOf(err); code != lancens.ErrInternal && code != lancens.ErrServiceUnavailable {
 						t.Errorf("call %d: an outage reads as %v", n, err)
 					}
-					wantEqual(t, got, before)
+					expect.Alike(t, got, before)
 					c.wantKept(files...)
 					expect.NoError(t, tt.call(c))
 					other.wantTables(tt.after...)
@@ -111,7 +111,7 @@ func TestAStoreThatRefusesToCommitIsLeftAsItWas(t *testing.T) {
 		refused := connect(t, storagetest.Wrap(c.store, failing(isCommit, tt.cause)))
 		expect.Error(t, refused.declare("u"), tt.want)
 		expect.Error(t, refused.drop("t"), tt.want)
-		wantEqual(t, c.objects(""), before)
+		expect.Alike(t, c.objects(""), before)
 	}
 }
 
@@ -130,14 +130,14 @@ func TestAFullOrReadOnlyStoreServesReadsAndNamesTheCause(t *testing.T) {
 		for _, err := range []error{
 			c.create("other"), c.declare("u"), c.register("u", "x"), c.rename("t", "u"), c.deregister("t"), c.drop("t"),
 			c.dropNamespace("ns", lancens.BehaviorCascade),
-			errorOf(c.CreateTableTag(c.ctx, &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})),
-			errorOf(c.RestoreTable(c.ctx, &lancens.RestoreTableRequest{ID: id("t"), Version: 1})),
+			expect.ErrOf(c.CreateTableTag(c.ctx, &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})),
+			expect.ErrOf(c.RestoreTable(c.ctx, &lancens.RestoreTableRequest{ID: id("t"), Version: 1})),
 		} {
 			expect.Error(t, err, tt.want)
 			expect.Error(t, err, tt.cause)
 		}
 		c.wantTables("ns$t", "t")
-		wantEqual(t, c.objects(""), before)
+		expect.Alike(t, c.objects(""), before)
 	}
 }
 
@@ -251,7 +251,7 @@ func TestDamageIsAnErrorAndChangesNothing(t *testing.T) {
 						t.Errorf("the error does not name the file: %v", err)
 					}
 				}
-				wantEqual(t, c.objects(""), before)
+				expect.Alike(t, c.objects(""), before)
 			})
 		}
 	}

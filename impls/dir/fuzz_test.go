@@ -18,17 +18,17 @@ import (
 func exercise(c *client) []error {
 	t := id("t")
 	return []error{
-		errorOf(c.ListAllTables(c.ctx, &lancens.ListTablesRequest{IncludeDeclared: new(false)})),
-		errorOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: t, LoadDetailedMetadata: true})),
-		errorOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: t, Tag: "v", LoadDetailedMetadata: true})),
-		errorOf(c.GetTableStats(c.ctx, &lancens.GetTableStatsRequest{ID: t, Branch: "b"})),
-		errorOf(c.CountTableRows(c.ctx, &lancens.CountTableRowsRequest{ID: t})),
-		errorOf(c.ListTableIndices(c.ctx, &lancens.ListTableIndicesRequest{ID: t})),
-		errorOf(c.DescribeTransaction(c.ctx, &lancens.DescribeTransactionRequest{ID: id("t.2")})),
-		errorOf(c.UpdateTableTag(c.ctx, &lancens.UpdateTableTagRequest{ID: t, Tag: "v", Version: 2})),
-		errorOf(c.CreateTableBranch(c.ctx, &lancens.CreateTableBranchRequest{ID: t, Name: "c", FromBranch: "b"})),
-		errorOf(c.AlterTableDropColumns(c.ctx, &lancens.AlterTableDropColumnsRequest{ID: t, Columns: []string{"name"}})),
-		errorOf(c.RestoreTable(c.ctx, &lancens.RestoreTableRequest{ID: t, Version: 1})),
+		expect.ErrOf(c.ListAllTables(c.ctx, &lancens.ListTablesRequest{IncludeDeclared: new(false)})),
+		expect.ErrOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: t, LoadDetailedMetadata: true})),
+		expect.ErrOf(c.DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: t, Tag: "v", LoadDetailedMetadata: true})),
+		expect.ErrOf(c.GetTableStats(c.ctx, &lancens.GetTableStatsRequest{ID: t, Branch: "b"})),
+		expect.ErrOf(c.CountTableRows(c.ctx, &lancens.CountTableRowsRequest{ID: t})),
+		expect.ErrOf(c.ListTableIndices(c.ctx, &lancens.ListTableIndicesRequest{ID: t})),
+		expect.ErrOf(c.DescribeTransaction(c.ctx, &lancens.DescribeTransactionRequest{ID: id("t.2")})),
+		expect.ErrOf(c.UpdateTableTag(c.ctx, &lancens.UpdateTableTagRequest{ID: t, Tag: "v", Version: 2})),
+		expect.ErrOf(c.CreateTableBranch(c.ctx, &lancens.CreateTableBranchRequest{ID: t, Name: "c", FromBranch: "b"})),
+		expect.ErrOf(c.AlterTableDropColumns(c.ctx, &lancens.AlterTableDropColumnsRequest{ID: t, Columns: []string{"name"}})),
+		expect.ErrOf(c.RestoreTable(c.ctx, &lancens.RestoreTableRequest{ID: t, Version: 1})),
 		c.rename("ns.table_1", "ns.moved"),
 		c.declare("ns.new"),
 		c.drop("t"),
@@ -42,8 +42,8 @@ func FuzzDamagedFiles(f *testing.F) {
 	seed(f, original.store, 300)
 	expect.NoError(f, original.rename("ns0.table_0", "moved"), original.create("ns"), original.declare("ns.table_1"), original.declare("t"),
 		sample.Write(f.Context(), table.Dataset{Store: original.store, Folder: "t.lance"}),
-		errorOf(original.CreateTableTag(f.Context(), &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})),
-		errorOf(original.CreateTableBranch(f.Context(), &lancens.CreateTableBranchRequest{ID: id("t"), Name: "b"})))
+		expect.ErrOf(original.CreateTableTag(f.Context(), &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})),
+		expect.ErrOf(original.CreateTableBranch(f.Context(), &lancens.CreateTableBranchRequest{ID: id("t"), Name: "b"})))
 	bystander := original.putDataset("bystander")
 	type file struct {
 		key  string

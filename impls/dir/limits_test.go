@@ -59,19 +59,19 @@ func TestARequestAtALimitWorksAndOnePastItIsRefusedAtOnce(t *testing.T) {
 			var recorder storagetest.Recorder
 			c := connect(t, storagetest.Wrap(storage.Memory(), recorder.Intercept))
 			for _, n := range []int{tt.limit + 1, tt.far} {
-				err := capped(t, 1<<20, func() error { return errorOf(c.DeclareTable(c.ctx, tt.request(n))) })
+				err := capped(t, 1<<20, func() error { return expect.ErrOf(c.DeclareTable(c.ctx, tt.request(n))) })
 				expect.Error(t, err, lancens.ErrInvalidInput)
 				if message := err.Error(); !strings.Contains(message, "limit") || len(message) > 1000 {
 					t.Errorf("the message has %d bytes: %.1000s", len(message), message)
 				}
 			}
-			wantEqual(t, recorder.Take(), nil)
+			expect.Alike(t, recorder.Take(), nil)
 
 			req := tt.request(min(tt.limit, expect.Size(1<<20, tt.limit)))
-			if expect.Error(t, errorOf(c.DeclareTable(c.ctx, req)), tt.atLimit); tt.atLimit == nil {
+			if expect.Error(t, expect.ErrOf(c.DeclareTable(c.ctx, req)), tt.atLimit); tt.atLimit == nil {
 				resp, err := connect(t, c.store).DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: req.ID})
 				expect.NoError(t, err)
-				wantEqual(t, resp.Properties["k"] == req.Properties["k"], true)
+				expect.Alike(t, resp.Properties["k"] == req.Properties["k"], true)
 			}
 		})
 	}
@@ -95,15 +95,15 @@ func TestAHugeFileIsRefusedWithoutBeingRead(t *testing.T) {
 			path := t.TempDir()
 			c := connectLocal(t, path)
 			expect.NoError(t, c.declare("t"), sample.Write(c.ctx, table.Dataset{Store: c.store, Folder: "t.lance"}),
-				errorOf(c.CreateTableTag(c.ctx, &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})))
+				expect.ErrOf(c.CreateTableTag(c.ctx, &lancens.CreateTableTagRequest{ID: id("t"), Tag: "v", Version: 1})))
 			files, err := filepath.Glob(filepath.Join(path, tt.files))
 			expect.NoError(t, err)
-			wantEqual(t, len(files) > 0, true)
+			expect.Alike(t, len(files) > 0, true)
 			for _, file := range files {
 				expect.NoError(t, os.Truncate(file, table.MaxFileSize+1))
 			}
 			expect.Error(t, capped(t, 32<<20, func() error {
-				return errorOf(connectLocal(t, path).DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: id("t"), Tag: "v", LoadDetailedMetadata: true}))
+				return expect.ErrOf(connectLocal(t, path).DescribeTable(c.ctx, &lancens.DescribeTableRequest{ID: id("t"), Tag: "v", LoadDetailedMetadata: true}))
 			}), tt.want)
 		})
 	}

@@ -42,7 +42,7 @@ func TestPagesMergeRowsAndFolders(t *testing.T) {
 				}
 				got = append(got, resp.Tables...)
 			}
-			wantEqual(t, got, want)
+			expect.Alike(t, got, want)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func TestAFileIsNoPlaceForATable(t *testing.T) {
 	expect.NoError(t, c.declare("t"))
 	c.putDataset(c.folder("t"))
 	expect.NoError(t, c.drop("t"))
-	wantEqual(t, c.files(), []string{"t.lance"})
+	expect.Alike(t, c.files(), []string{"t.lance"})
 }
 
 func TestSeesThroughALinkToAnotherTable(t *testing.T) {

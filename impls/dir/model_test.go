@@ -163,8 +163,8 @@ func (m *model) check(c *client) {
 			datasets[folder] = true
 		}
 	}
-	wantEqual(c.tb, tables, m.tables)
-	wantEqual(c.tb, datasets, m.datasets)
+	expect.Alike(c.tb, tables, m.tables)
+	expect.Alike(c.tb, datasets, m.datasets)
 }
 
 func TestRandomCallsAgreeWithAModel(t *testing.T) {

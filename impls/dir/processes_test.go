@@ -104,16 +104,16 @@ func TestProcessesShareACatalog(t *testing.T) {
 
 	t.Run("all create it at once", func(t *testing.T) {
 		answers := together(workers, func(i int) []string { return []string{fmt.Sprint("declare t", i)} })
-		wantEqual(t, answers, map[string]int{"declare ok": 8})
-		wantEqual(t, len(c.tables()), 8)
+		expect.Alike(t, answers, map[string]int{"declare ok": 8})
+		expect.Alike(t, len(c.tables()), 8)
 	})
 	t.Run("one name has one winner and one folder", func(t *testing.T) {
 		expect.NoError(t, c.create("ns"))
 		answers := together(workers, func(int) []string { return []string{"declare same", "declare ns.same"} })
-		wantEqual(t, answers, map[string]int{"declare ok": 2, "declare 5": 14})
+		expect.Alike(t, answers, map[string]int{"declare ok": 2, "declare 5": 14})
 		folders, err := filepath.Glob(filepath.Join(path, "*same*"))
 		expect.NoError(t, err)
-		wantEqual(t, len(folders), 2)
+		expect.Alike(t, len(folders), 2)
 	})
 	t.Run("declares and drops of one name alternate", func(t *testing.T) {
 		for _, name := range []string{"loop", "ns.loop"} {
@@ -125,7 +125,7 @@ func TestProcessesShareACatalog(t *testing.T) {
 			if c.describe(name) == nil {
 				left = 1
 			}
-			wantEqual(t, answers["declare ok"]-answers["drop ok"], left)
+			expect.Alike(t, answers["declare ok"]-answers["drop ok"], left)
 		}
 	})
 }

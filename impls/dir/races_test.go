@@ -63,8 +63,8 @@ func TestOneOfTwoDeclaresWinsAndTheOtherLeavesNothing(t *testing.T) {
 		declare := func(c *client) error { return c.declare(name) }
 		atEachStep(t, func(c *client) error { return c.create("ns") }, declare, declare, func(c *client, first, second error) {
 			wantOneWinner(t, first, lancens.ErrTableAlreadyExists, second, lancens.ErrTableAlreadyExists)
-			wantEqual(t, c.files(), []string{c.folder(name) + "/.lance-reserved"})
-			wantEqual(t, len(c.objects("__manifest/data")), 2)
+			expect.Alike(t, c.files(), []string{c.folder(name) + "/.lance-reserved"})
+			expect.Alike(t, len(c.objects("__manifest/data")), 2)
 		})
 	}
 }
@@ -121,7 +121,7 @@ func TestADropNeverTakesTheFilesOfATableThatStays(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			check := func(c *client, _, _ error) {
 				for _, name := range c.tables() {
-					if wantEqual(t, name, "u"); name == "u" {
+					if expect.Alike(t, name, "u"); name == "u" {
 						c.wantKept(c.folder(name) + "/data/rows.lance")
 					}
 				}
@@ -179,7 +179,7 @@ func TestADropHoldsItsLocationForAsLongAsItLives(t *testing.T) {
 		expect.Error(t, c.register("u", "shared"), lancens.ErrConcurrentModification)
 		time.Sleep(11 * time.Minute)
 		expect.NoError(t, c.register("u", "shared"))
-		wantEqual(t, c.objects("__manifest/_drops"), nil)
+		expect.Alike(t, c.objects("__manifest/_drops"), nil)
 	})
 }
 
@@ -193,7 +193,7 @@ func TestADroppedTableDoesNotComeBackWithItsMarker(t *testing.T) {
 			c.wantTables()
 			expect.NoError(t, c.declare("t"))
 		}
-		wantEqual(t, c.folder("t"), "t.lance")
+		expect.Alike(t, c.folder("t"), "t.lance")
 	})
 }
 
@@ -208,7 +208,7 @@ func TestRunningOutOfRetriesIsAConflict(t *testing.T) {
 	}), properties{"commit_retries": "2"})
 	expect.Error(t, loser.declare("t"), lancens.ErrConcurrentModification)
 	c.wantTables()
-	wantEqual(t, len(c.objects("__manifest/_versions")), 3)
+	expect.Alike(t, len(c.objects("__manifest/_versions")), 3)
 }
 
 func TestCallsThatWaitShareACommit(t *testing.T) {
@@ -242,6 +242,6 @@ func TestCallsThatWaitShareACommit(t *testing.T) {
 		if tables := c.tables(); len(tables) != 21 || slices.Contains(tables, "never") {
 			t.Errorf("got the tables %v", tables)
 		}
-		wantEqual(t, len(c.objects("__manifest/_versions")), 2)
+		expect.Alike(t, len(c.objects("__manifest/_versions")), 2)
 	})
 }

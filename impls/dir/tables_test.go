@@ -42,7 +42,7 @@ func TestARenamedRootTableLeavesNothingUnderItsOldName(t *testing.T) {
 	expect.NoError(t, c.rename("new", "old"))
 	connect(t, c.store, foldersOnly).wantTables("old")
 	expect.NoError(t, c.drop("old"))
-	wantEqual(t, c.files(), nil)
+	expect.Alike(t, c.files(), nil)
 }
 
 func TestAFolderWithoutARowIsATable(t *testing.T) {
@@ -69,7 +69,7 @@ func TestAFolderWithoutARowIsATable(t *testing.T) {
 			expect.Error(t, tt.call(c), tt.err)
 			c.wantTables(tt.tables...)
 			if tt.gone {
-				wantEqual(t, c.files(), nil)
+				expect.Alike(t, c.files(), nil)
 			} else {
 				c.wantKept(files...)
 			}
@@ -108,7 +108,7 @@ func TestDroppingAFaultyRowSparesOtherTables(t *testing.T) {
 			c.plant("faulty", manifest.Row{Kind: manifest.Table, Location: location, Metadata: `{"n":1}`})
 
 			expect.NoError(t, c.drop("faulty"))
-			wantEqual(t, c.files(), before)
+			expect.Alike(t, c.files(), before)
 			connect(t, c.store).wantTables("t")
 		})
 	}
@@ -117,7 +117,7 @@ func TestDroppingAFaultyRowSparesOtherTables(t *testing.T) {
 		c.plant("faulty", manifest.Row{Kind: manifest.Table})
 		expect.Error(t, c.describe("faulty"), lancens.ErrInvalidTableState)
 		expect.NoError(t, c.declare("t"), c.drop("t"))
-		wantEqual(t, c.files(), nil)
+		expect.Alike(t, c.files(), nil)
 	})
 }
 
@@ -151,7 +151,7 @@ func TestDropRemovesAWholeFolderOnlyIfTheCatalogMadeIt(t *testing.T) {
 			if !tt.whole {
 				want = []string{folder + "/notes.txt"}
 			}
-			wantEqual(t, slices.DeleteFunc(c.files(), func(key string) bool { return strings.HasSuffix(key, "/.lance-deregistered") }), want)
+			expect.Alike(t, slices.DeleteFunc(c.files(), func(key string) bool { return strings.HasSuffix(key, "/.lance-deregistered") }), want)
 		})
 	}
 }
@@ -160,8 +160,8 @@ func TestANamespaceAndATableAreNeverTakenForEachOther(t *testing.T) {
 	c := connect(t, storage.Memory())
 	expect.NoError(t, c.create("ns"), c.declare("t"))
 	expect.Error(t, c.dropNamespace("t", lancens.BehaviorCascade), lancens.ErrNamespaceNotFound)
-	expect.Error(t, errorOf(c.NamespaceExists(c.ctx, &lancens.NamespaceExistsRequest{ID: id("t")})), lancens.ErrNamespaceNotFound)
-	expect.Error(t, errorOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id("t"), Mode: lancens.ModeOverwrite})), lancens.ErrNamespaceAlreadyExists)
+	expect.Error(t, expect.ErrOf(c.NamespaceExists(c.ctx, &lancens.NamespaceExistsRequest{ID: id("t")})), lancens.ErrNamespaceNotFound)
+	expect.Error(t, expect.ErrOf(c.CreateNamespace(c.ctx, &lancens.CreateNamespaceRequest{ID: id("t"), Mode: lancens.ModeOverwrite})), lancens.ErrNamespaceAlreadyExists)
 	expect.Error(t, c.declare("t.u"), lancens.ErrNamespaceNotFound)
 	expect.Error(t, c.declare("ns"), lancens.ErrTableAlreadyExists)
 	expect.Error(t, c.drop("ns"), lancens.ErrTableNotFound)
@@ -186,10 +186,10 @@ func TestAnyNameCanBeListedDescribedAndDropped(t *testing.T) {
 	c = connectLocal(t, path)
 	listed, err := c.ListTables(c.ctx, &lancens.ListTablesRequest{})
 	expect.NoError(t, err)
-	wantEqual(t, listed.Tables, slices.Sorted(slices.Values(names)))
+	expect.Alike(t, listed.Tables, slices.Sorted(slices.Values(names)))
 	listed, err = c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("parent_é")})
 	expect.NoError(t, err)
-	wantEqual(t, listed.Tables, nil)
+	expect.Alike(t, listed.Tables, nil)
 	for _, joined := range c.tables() {
 		name := lancens.FormatID(lancens.SplitID(joined))
 		expect.NoError(t, c.describe(name), c.drop(name))
@@ -197,14 +197,14 @@ func TestAnyNameCanBeListedDescribedAndDropped(t *testing.T) {
 	c.wantTables()
 	left, err := filepath.Glob(filepath.Join(filepath.Dir(path), "*", "*"))
 	expect.NoError(t, err)
-	wantEqual(t, left, []string{filepath.Join(path, "__manifest")})
+	expect.Alike(t, left, []string{filepath.Join(path, "__manifest")})
 }
 
 func TestANonASCIIParentListsItsChildrenOnly(t *testing.T) {
 	c := connect(t, storage.Memory())
 	expect.NoError(t, c.create("é"), c.create("é.child"), c.create("é.child.grandchild"), c.declare("é.t"), c.declare("é.child.deep"))
 	for _, c := range []*client{c, connect(t, c.store)} {
-		wantEqual(t, expect.Call(c.ListNamespaces(c.ctx, &lancens.ListNamespacesRequest{ID: id("é")})).OK(t).Namespaces, []string{"child"})
-		wantEqual(t, expect.Call(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("é")})).OK(t).Tables, []string{"t"})
+		expect.Alike(t, expect.Call(c.ListNamespaces(c.ctx, &lancens.ListNamespacesRequest{ID: id("é")})).OK(t).Namespaces, []string{"child"})
+		expect.Alike(t, expect.Call(c.ListTables(c.ctx, &lancens.ListTablesRequest{ID: id("é")})).OK(t).Tables, []string{"t"})
 	}
 }

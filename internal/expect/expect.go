@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/lancens/lancens"
 )
@@ -79,4 +80,10 @@ func Equal[T any](tb testing.TB, got, want T, options ...cmp.Option) {
 	if diff := cmp.Diff(want, got, options...); diff != "" {
 		tb.Errorf("(-want +got):\n%s", diff)
 	}
+}
+
+// Alike is [Equal], and takes a nil slice or map for an empty one.
+func Alike[T any](tb testing.TB, got, want T, options ...cmp.Option) {
+	tb.Helper()
+	Equal(tb, got, want, append(options, cmpopts.EquateEmpty())...)
 }

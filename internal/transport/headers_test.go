@@ -29,7 +29,7 @@ func TestLastSourceOfAHeaderWins(t *testing.T) {
 		}
 		s := serve(t, ok)
 		expect.NoError(t, connect(t, s.URL, props, nil, provide(func() (properties, error) { return provided, nil })).call(t, get, caller))
-		same(t, "header", s.requests()[0].Header["Authorization"], []string{"Bearer " + want})
+		expect.Equal(t, s.requests()[0].Header["Authorization"], []string{"Bearer " + want})
 	}
 }
 
@@ -44,7 +44,7 @@ func TestAuthenticateIsTheKindsOwnToken(t *testing.T) {
 		}
 	})
 	expect.NoError(t, c.call(t, get, nil))
-	same(t, "headers", append(s.each("Authorization"), s.each("X-Org")...), []string{"Bearer own", "static"})
+	expect.Equal(t, append(s.each("Authorization"), s.each("X-Org")...), []string{"Bearer own", "static"})
 	failure = errors.New("no profile")
 	wantError(t, c.call(t, get, nil), lancens.ErrUnauthenticated, "no profile")
 }
@@ -60,8 +60,8 @@ func TestSigningSeesEverythingAndStandsAlone(t *testing.T) {
 	c := connect(t, s.URL, nil, sign, provide(func() (properties, error) { return properties{"headers.x-tenant": "a"}, nil }))
 	expect.NoError(t, c.call(t, write, nil))
 	wantError(t, c.call(t, write, &lancens.NamespaceExistsRequest{Identity: &lancens.Identity{AuthToken: secret}}), lancens.ErrInvalidInput, "signed")
-	wantError(t, errOf(open(t, s.URL, properties{"auth_token": secret}, sign)), lancens.ErrInvalidInput, "signed")
-	same(t, "signatures", s.each("Authorization"), []string{"signed a {}"})
+	wantError(t, expect.ErrOf(open(t, s.URL, properties{"auth_token": secret}, sign)), lancens.ErrInvalidInput, "signed")
+	expect.Equal(t, s.each("Authorization"), []string{"signed a {}"})
 }
 
 func TestSuppliedHeadersCannotBreakARequest(t *testing.T) {
@@ -69,11 +69,11 @@ func TestSuppliedHeadersCannotBreakARequest(t *testing.T) {
 	c := connect(t, s.URL, properties{"header.content-type": "text/plain", "header.accept-encoding": "br", "header.host": "catalog.test"}, nil)
 	expect.NoError(t, c.JSON(t.Context(), write, 1, nil))
 	r := s.requests()[0]
-	same(t, "headers", []string{r.Header.Get("Content-Type"), r.Header.Get("Accept-Encoding"), r.Host}, []string{"application/json", "gzip", "catalog.test"})
+	expect.Equal(t, []string{r.Header.Get("Content-Type"), r.Header.Get("Accept-Encoding"), r.Host}, []string{"application/json", "gzip", "catalog.test"})
 
 	caller := &lancens.NamespaceExistsRequest{Context: properties{"header.x": secret + "\r\nx-admin: 1"}}
 	wantError(t, c.call(t, get, caller), lancens.ErrInvalidInput, "control character")
-	same(t, "requests", len(s.requests()), 1)
+	expect.Equal(t, len(s.requests()), 1)
 }
 
 func TestRedirectToAnotherHostCarriesNoCredentials(t *testing.T) {
@@ -88,13 +88,13 @@ func TestRedirectToAnotherHostCarriesNoCredentials(t *testing.T) {
 	r.Query = url.Values{"storage_options": {secret}}
 	expect.NoError(t, c.call(t, r, &lancens.NamespaceExistsRequest{Identity: &lancens.Identity{APIKey: secret}}))
 
-	same(t, "the catalog's headers", catalog.each("X-Provided"), []string{secret, secret, ""})
-	same(t, "the other host's headers", other.requests()[0].Header, http.Header{"Accept-Encoding": {"gzip"}, "Content-Length": {"2"}, "User-Agent": {"lancens"}})
+	expect.Equal(t, catalog.each("X-Provided"), []string{secret, secret, ""})
+	expect.Equal(t, other.requests()[0].Header, http.Header{"Accept-Encoding": {"gzip"}, "Content-Length": {"2"}, "User-Agent": {"lancens"}})
 }
 
 func TestRedirectNeverTurnsAWriteIntoARead(t *testing.T) {
 	s := serve(t, answer(302, "", "Location", "/login?state="+secret), ok)
-	wantError(t, errOf(connect(t, s.URL, nil, nil).Do(t.Context(), write)), lancens.ErrInternal, "302 Found, to /login")
+	wantError(t, expect.ErrOf(connect(t, s.URL, nil, nil).Do(t.Context(), write)), lancens.ErrInternal, "302 Found, to /login")
 }
 
 // issue is a token endpoint whose tokens are t1, t2 and so on.
@@ -120,11 +120,11 @@ func TestOneTokenServesManyCallsAndItsEndpointGetsNoHeaders(t *testing.T) {
 	c := connect(t, s.URL, oauth(issuer.URL), nil, provide(func() (properties, error) { return properties{"headers.x-provided": "p"}, nil }))
 	var group sync.WaitGroup
 	for range 3 {
-		group.Go(func() { same(t, "error", c.call(t, get, nil), nil) })
+		group.Go(func() { expect.Equal(t, c.call(t, get, nil), nil) })
 	}
 	group.Wait()
-	same(t, "tokens", s.each("Authorization"), []string{"Bearer t1", "Bearer t1", "Bearer t1"})
-	same(t, "the token endpoint's headers", append(issuer.each("X-Static"), issuer.each("X-Provided")...), []string{"", ""})
+	expect.Equal(t, s.each("Authorization"), []string{"Bearer t1", "Bearer t1", "Bearer t1"})
+	expect.Equal(t, append(issuer.each("X-Static"), issuer.each("X-Provided")...), []string{"", ""})
 }
 
 func TestExpiredTokenIsReplacedBeforeItIsSent(t *testing.T) {
@@ -138,7 +138,7 @@ func TestExpiredTokenIsReplacedBeforeItIsSent(t *testing.T) {
 	for _, r := range s.requests() {
 		paths = append(paths, r.URL.Path)
 	}
-	same(t, "paths", paths, []string{"/token", "/x", "/token", "/x"})
+	expect.Equal(t, paths, []string{"/token", "/x", "/token", "/x"})
 }
 
 func TestRefusedCredentialsAreRetriedOnceIfTheyCanChange(t *testing.T) {
@@ -147,12 +147,12 @@ func TestRefusedCredentialsAreRetriedOnceIfTheyCanChange(t *testing.T) {
 		c := connect(t, s.URL, oauth(serve(t, issue(3600)).URL), nil)
 		expect.NoError(t, c.call(t, write, nil))
 		wantError(t, c.call(t, write, nil), lancens.ErrUnauthenticated, "HTTP")
-		same(t, "tokens", s.each("Authorization"), []string{"Bearer t1", "Bearer t2", "Bearer t2", "Bearer t3"})
+		expect.Equal(t, s.each("Authorization"), []string{"Bearer t1", "Bearer t2", "Bearer t2", "Bearer t3"})
 	}
 
 	s := serve(t, answer(401, ""))
 	wantError(t, connect(t, s.URL, properties{"auth_token": "bearer " + secret}, nil).call(t, get, nil), lancens.ErrUnauthenticated, "401")
-	same(t, "tokens", s.each("Authorization"), []string{"Bearer " + secret})
+	expect.Equal(t, s.each("Authorization"), []string{"Bearer " + secret})
 }
 
 func TestTokenEndpointThatRefusesIsNotOneThatIsDown(t *testing.T) {
@@ -164,6 +164,6 @@ func TestTokenEndpointThatRefusesIsNotOneThatIsDown(t *testing.T) {
 
 	err := connect(t, s.URL, oauth(serve(t, answer(503, secret)).URL), nil).call(t, write, nil)
 	wantError(t, err, lancens.ErrServiceUnavailable, "503")
-	same(t, "unknown outcome", errors.Is(err, lancens.ErrUnknownOutcome), false)
-	same(t, "requests to the catalog", len(s.requests()), 0)
+	expect.Equal(t, errors.Is(err, lancens.ErrUnknownOutcome), false)
+	expect.Equal(t, len(s.requests()), 0)
 }

@@ -71,8 +71,8 @@ func TestOnlyWhatIsSafeIsRepeated(t *testing.T) {
 			case errors.Is(err, lancens.ErrUnknownOutcome):
 				got = unknown
 			}
-			same(t, "result", got, test.want)
-			same(t, "requests", len(s.requests()), requests)
+			expect.Equal(t, got, test.want)
+			expect.Equal(t, len(s.requests()), requests)
 		})
 	}
 }
@@ -87,11 +87,11 @@ func TestWriteThatFoundNoConnectionIsRepeated(t *testing.T) {
 		return new(net.Dialer).DialContext(ctx, network, address)
 	}}}
 	own := func(s *transport.Settings) { s.HTTPClient = client }
-	err := errOf(connect(t, s.URL, properties{"max_retries": "0"}, own).Do(t.Context(), write))
+	err := expect.ErrOf(connect(t, s.URL, properties{"max_retries": "0"}, own).Do(t.Context(), write))
 	wantError(t, err, lancens.ErrServiceUnavailable, "connection refused")
-	same(t, "unknown outcome", errors.Is(err, lancens.ErrUnknownOutcome), false)
-	expect.NoError(t, errOf(connect(t, s.URL, nil, own).Do(t.Context(), write)))
-	same(t, "requests", len(s.requests()), 1)
+	expect.Equal(t, errors.Is(err, lancens.ErrUnknownOutcome), false)
+	expect.NoError(t, expect.ErrOf(connect(t, s.URL, nil, own).Do(t.Context(), write)))
+	expect.Equal(t, len(s.requests()), 1)
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -105,7 +105,7 @@ func inMemory(f roundTripper) func(*transport.Settings) {
 
 func TestWriteThroughASilentRoundTripperMayHaveRun(t *testing.T) {
 	c := connect(t, "http://localhost", nil, inMemory(func(*http.Request) (*http.Response, error) { return nil, io.ErrUnexpectedEOF }))
-	wantError(t, errOf(c.Do(t.Context(), write)), lancens.ErrServiceUnavailable, lancens.ErrUnknownOutcome.Error())
+	wantError(t, expect.ErrOf(c.Do(t.Context(), write)), lancens.ErrServiceUnavailable, lancens.ErrUnknownOutcome.Error())
 }
 
 func TestRetriesWaitAsLongAsTheServerAsks(t *testing.T) {
@@ -119,8 +119,8 @@ func TestRetriesWaitAsLongAsTheServerAsks(t *testing.T) {
 				times = append(times, time.Now())
 				return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header()}}, Body: http.NoBody}, nil
 			}))
-			wantError(t, errOf(c.Do(t.Context(), get)), lancens.ErrThrottling, "429")
-			same(t, "attempts", len(times), 4)
+			wantError(t, expect.ErrOf(c.Do(t.Context(), get)), lancens.ErrThrottling, "429")
+			expect.Equal(t, len(times), 4)
 			for i := range times[1:] {
 				if wait := times[i+1].Sub(times[i]); wait <= 20*time.Second || wait > 22*time.Second {
 					t.Errorf("%s: waited %v", name, wait)
@@ -129,8 +129,8 @@ func TestRetriesWaitAsLongAsTheServerAsks(t *testing.T) {
 
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 			defer cancel()
-			wantError(t, errOf(c.Do(ctx, get)), lancens.ErrThrottling, "429")
-			same(t, "the deadline has passed", ctx.Err() != nil, false)
+			wantError(t, expect.ErrOf(c.Do(ctx, get)), lancens.ErrThrottling, "429")
+			expect.Equal(t, ctx.Err() != nil, false)
 		})
 	}
 }
@@ -153,14 +153,14 @@ func TestKindDecidesWhatARefusalMeans(t *testing.T) {
 		s := serve(t, answer(test.status, "why"))
 		c := connect(t, s.URL, nil, func(s *transport.Settings) {
 			s.DecodeError = func(_ context.Context, refusal *transport.StatusError) error {
-				same(t, "body", string(refusal.Body), "why")
+				expect.Equal(t, string(refusal.Body), "why")
 				return test.decoded
 			}
 		})
 		if _, err := c.Do(t.Context(), write); !errors.Is(err, test.decoded) || errors.Is(err, lancens.ErrUnknownOutcome) != test.unknown {
 			t.Errorf("%v came as %v", test.decoded, err)
 		}
-		same(t, "requests", len(s.requests()), 1)
+		expect.Equal(t, len(s.requests()), 1)
 	}
 }
 
@@ -173,13 +173,13 @@ func TestProviderRunsAgainBeforeARetryAndCanStopIt(t *testing.T) {
 		return properties{"headers.x-n": strconv.Itoa(asked)}, nil
 	}))
 	wantError(t, c.call(t, get, nil), lancens.ErrUnauthenticated, "the vault is sealed")
-	same(t, "headers", s.each("X-N"), []string{"1", "2"})
+	expect.Equal(t, s.each("X-N"), []string{"1", "2"})
 }
 
 func TestSilenceEndsACall(t *testing.T) {
 	for _, handler := range []http.HandlerFunc{stall, after("{", stall)} {
 		c := connect(t, serve(t, handler).URL, properties{"read_timeout": "50"}, nil)
-		wantError(t, errOf(c.Do(t.Context(), write)), lancens.ErrServiceUnavailable, "silent for 50ms, which is the read_timeout: "+lancens.ErrUnknownOutcome.Error())
+		wantError(t, expect.ErrOf(c.Do(t.Context(), write)), lancens.ErrServiceUnavailable, "silent for 50ms, which is the read_timeout: "+lancens.ErrUnknownOutcome.Error())
 	}
 }
 
@@ -215,14 +215,14 @@ func TestCallersOwnSlownessIsNoTimeout(t *testing.T) {
 		defer resp.Stream.Close()
 		echoed, err := io.ReadAll(slowReader{resp.Stream})
 		expect.NoError(t, errors.Join(err, sent.Err()))
-		same(t, "data", string(echoed), "rows")
+		expect.Equal(t, string(echoed), "rows")
 	})
 }
 
 func TestFailureOfTheCallersStreamIsNoOutage(t *testing.T) {
 	broken := errors.New("bad sector")
 	r := transport.Request{Method: http.MethodPost, Path: "/x", Stream: io.MultiReader(strings.NewReader("rows"), iotest.ErrReader(broken))}
-	err := errOf(connect(t, serve(t, stall).URL, nil, nil).Do(t.Context(), r))
+	err := expect.ErrOf(connect(t, serve(t, stall).URL, nil, nil).Do(t.Context(), r))
 	wantError(t, err, lancens.ErrInvalidInput, "reading the data to send: bad sector")
-	same(t, "matches the cause", errors.Is(err, broken), true)
+	expect.Equal(t, errors.Is(err, broken), true)
 }

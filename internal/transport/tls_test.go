@@ -68,8 +68,8 @@ func TestCertificatesStillApplyWithAProvider(t *testing.T) {
 	s, props := serveTLS(t, ok)
 	provider := provide(func() (properties, error) { return properties{"headers.x-provided": "p"}, nil })
 	expect.NoError(t, connect(t, s.URL, props, nil, provider).call(t, get, nil))
-	same(t, "client", s.clientNames(), []string{"first"})
-	same(t, "header", s.each("X-Provided"), []string{"p"})
+	expect.Equal(t, s.clientNames(), []string{"first"})
+	expect.Equal(t, s.each("X-Provided"), []string{"p"})
 
 	delete(props, "tls.ssl_ca_cert")
 	wantError(t, connect(t, s.URL, props, nil, provider).call(t, get, nil), lancens.ErrServiceUnavailable, "certificate")
@@ -96,15 +96,15 @@ func TestRotatedCertificateIsUsedAndABrokenOneIsNot(t *testing.T) {
 	expect.NoError(t, c.call(t, get, nil))
 	expect.NoError(t, c.call(t, get, nil))
 
-	same(t, "clients", s.clientNames(), []string{"first", "first", "second", "second"})
-	same(t, "connection while nothing changes", s.requests()[3].RemoteAddr, s.requests()[2].RemoteAddr)
+	expect.Equal(t, s.clientNames(), []string{"first", "first", "second", "second"})
+	expect.Equal(t, s.requests()[3].RemoteAddr, s.requests()[2].RemoteAddr)
 }
 
 func TestRedirectNeverLeavesTLS(t *testing.T) {
 	plain := serve(t, ok)
 	s, props := serveTLS(t, answer(307, "", "Location", plain.URL))
 	wantError(t, connect(t, s.URL, props, nil).call(t, write, nil), lancens.ErrInternal, "307")
-	same(t, "requests in the clear", len(plain.requests()), 0)
+	expect.Equal(t, len(plain.requests()), 0)
 }
 
 func TestTLSPropertiesAreNotIgnoredBesideTheCallersClient(t *testing.T) {

@@ -14,8 +14,6 @@ import (
 	"sync"
 	"testing"
 
-	gocmp "github.com/google/go-cmp/cmp"
-
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/transport"
@@ -124,14 +122,12 @@ func connect(t *testing.T, endpoint string, props properties, adjust func(*trans
 
 // call sends r from inside a call, so that the provider and the caller apply.
 func (c *connection) call(t *testing.T, r transport.Request, caller *lancens.NamespaceExistsRequest) error {
-	return errOf(c.ns.NamespaceExists(context.WithValue(t.Context(), jobKey{}, r), caller))
+	return expect.ErrOf(c.ns.NamespaceExists(context.WithValue(t.Context(), jobKey{}, r), caller))
 }
 
 func provide(f func() (properties, error)) lancens.Option {
 	return lancens.WithContextProvider(lancens.ContextProviderFunc(func(context.Context, string, []string) (properties, error) { return f() }))
 }
-
-func errOf[T any](_ T, err error) error { return err }
 
 // secret stands for every value that must reach no error.
 const secret = "hunter2-hunter2"
@@ -140,13 +136,6 @@ func wantError(t *testing.T, err error, code lancens.Code, says string) {
 	t.Helper()
 	if !errors.Is(err, code) || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), secret) {
 		t.Errorf("got %v, want %v that says %q and no secret", err, code, says)
-	}
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
@@ -171,7 +160,7 @@ func TestBadSettingsFailAtConnect(t *testing.T) {
 		{"", properties{"tls.ssl_ca_cert": "transport.go"}, "no PEM certificate"},
 		{"", properties{"tls.cert_file": "-----BEGIN " + secret}, "must name a file"},
 	} {
-		wantError(t, errOf(open(t, cmp.Or(test.endpoint, "http://localhost"), test.props, nil)), lancens.ErrInvalidInput, test.says)
+		wantError(t, expect.ErrOf(open(t, cmp.Or(test.endpoint, "http://localhost"), test.props, nil)), lancens.ErrInvalidInput, test.says)
 	}
 }
 
@@ -180,11 +169,11 @@ func TestOverridesAddSpellingsAndReplaceDefaults(t *testing.T) {
 		lancens.Property{Key: transport.KeyReadTimeout, Aliases: []string{"patience"}, Default: "5"},
 		lancens.Property{Key: "endpoint"},
 	)
-	same(t, "first", declared[0].Key, "endpoint")
+	expect.Equal(t, declared[0].Key, "endpoint")
 	timeout := declared[slices.IndexFunc(declared, func(p lancens.Property) bool { return p.Key == transport.KeyReadTimeout })]
-	same(t, "aliases", timeout.Aliases, []string{"read_timeout_millis", "patience"})
-	same(t, "default", timeout.Default, "5")
-	same(t, "type", timeout.Type, lancens.TypeMillis)
+	expect.Equal(t, timeout.Aliases, []string{"read_timeout_millis", "patience"})
+	expect.Equal(t, timeout.Default, "5")
+	expect.Equal(t, timeout.Type, lancens.TypeMillis)
 }
 
 func TestPathIsSentAsItIs(t *testing.T) {
@@ -192,9 +181,9 @@ func TestPathIsSentAsItIs(t *testing.T) {
 	var out struct{ N int }
 	r := transport.Request{Method: http.MethodPost, Path: "/a%1Fb/%2E%2E/c%2Fd%2Be", Query: url.Values{"q": {"x&y"}}}
 	expect.NoError(t, connect(t, s.URL+"/my base/", nil, nil).JSON(t.Context(), r, 1, &out))
-	same(t, "target", s.requests()[0].RequestURI, "/my%20base/a%1Fb/%2E%2E/c%2Fd%2Be?q=x%26y")
-	same(t, "content type", s.each("Content-Type"), []string{"application/json"})
-	same(t, "answer", out.N, 1)
+	expect.Equal(t, s.requests()[0].RequestURI, "/my%20base/a%1Fb/%2E%2E/c%2Fd%2Be?q=x%26y")
+	expect.Equal(t, s.each("Content-Type"), []string{"application/json"})
+	expect.Equal(t, out.N, 1)
 }
 
 func TestWriteWithAnUnreadableAnswerHasAnUnknownOutcome(t *testing.T) {
@@ -213,11 +202,13 @@ func TestAnswerOverTheLimitIsRefused(t *testing.T) {
 			zipped.Close()
 		},
 	} {
-		s := serve(t, handler)
-		wantError(t, errOf(connect(t, s.URL, properties{"max_response_bytes": "100"}, nil).Do(t.Context(), get)), lancens.ErrInternal, "over the limit of 100")
-		resp, err := connect(t, s.URL, properties{"max_response_bytes": "101"}, nil).Do(t.Context(), get)
-		expect.NoError(t, err)
-		same(t, name, string(resp.Body), large)
+		t.Run(name, func(t *testing.T) {
+			s := serve(t, handler)
+			wantError(t, expect.ErrOf(connect(t, s.URL, properties{"max_response_bytes": "100"}, nil).Do(t.Context(), get)), lancens.ErrInternal, "over the limit of 100")
+			resp, err := connect(t, s.URL, properties{"max_response_bytes": "101"}, nil).Do(t.Context(), get)
+			expect.NoError(t, err)
+			expect.Equal(t, string(resp.Body), large)
+		})
 	}
 }
 
@@ -228,7 +219,7 @@ func TestStatusAloneIsNeverNotFound(t *testing.T) {
 		429: lancens.ErrThrottling, 500: lancens.ErrInternal, 502: lancens.ErrServiceUnavailable,
 	} {
 		c := connect(t, serve(t, answer(status, "some\n\x1btext")).URL, properties{"max_retries": "0"}, nil)
-		wantError(t, errOf(c.Do(t.Context(), get)), code, ": some text")
+		wantError(t, expect.ErrOf(c.Do(t.Context(), get)), code, ": some text")
 	}
 }
 
@@ -237,7 +228,7 @@ func TestSecretsReachNoError(t *testing.T) {
 		http.Error(w, strings.Repeat(".", 290)+strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")+r.Header.Get("X-Key"), http.StatusForbidden)
 	}
 	for _, key := range []string{"auth_token", "header.x-key"} {
-		err := errOf(connect(t, serve(t, echo).URL, properties{key: secret}, nil).Do(t.Context(), get))
+		err := expect.ErrOf(connect(t, serve(t, echo).URL, properties{key: secret}, nil).Do(t.Context(), get))
 		if !errors.Is(err, lancens.ErrPermissionDenied) || strings.Contains(err.Error(), secret[:6]) {
 			t.Errorf("%s: got %v", key, err)
 		}
@@ -248,9 +239,9 @@ func TestSecretsReachNoError(t *testing.T) {
 			return nil
 		}
 	})
-	wantError(t, errOf(signed.Do(t.Context(), get)), lancens.ErrPermissionDenied, "token:[redacted]")
+	wantError(t, expect.ErrOf(signed.Do(t.Context(), get)), lancens.ErrPermissionDenied, "token:[redacted]")
 
 	r := write
 	r.Query = url.Values{"storage_options": {secret}}
-	wantError(t, errOf(connect(t, serve(t, hangUp).URL, nil, nil).Do(t.Context(), r)), lancens.ErrServiceUnavailable, "POST http://")
+	wantError(t, expect.ErrOf(connect(t, serve(t, hangUp).URL, nil, nil).Do(t.Context(), r)), lancens.ErrServiceUnavailable, "POST http://")
 }

@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/dir"
 	"github.com/lancens/lancens/internal/expect"
@@ -96,11 +93,4 @@ func both[Resp any](t *testing.T, f *fixture, op string, req any) (ours, theirs 
 	theirs = new(Resp)
 	f.lance.Call(t, "ask", python.Args{"root": f.root, "operation": op, "request": json.RawMessage(expect.Call(json.Marshal(req)).OK(t))}, theirs)
 	return expect.Call(lancens.LookupOperation(op).Invoke(t.Context(), f.Client, req)).OK(t).(*Resp), theirs
-}
-
-func equal[T any](t *testing.T, what string, got, want T, opts ...cmp.Option) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, append(opts, cmpopts.EquateEmpty())...); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }

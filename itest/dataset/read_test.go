@@ -28,21 +28,21 @@ func (f *fixture) testAnswers(t *testing.T) {
 	f.compareIndices(t)
 
 	tags, theirTags := both[lancens.ListTableTagsResponse](t, f, lancens.OpListTableTags, &lancens.ListTableTagsRequest{ID: id})
-	equal(t, "tags", tags, theirTags)
-	equal(t, "number of tags", len(tags.Tags), 2)
+	expect.Alike(t, tags, theirTags)
+	expect.Alike(t, len(tags.Tags), 2)
 	branches, theirBranches := both[lancens.ListTableBranchesResponse](t, f, lancens.OpListTableBranches, &lancens.ListTableBranchesRequest{ID: id})
-	equal(t, "branches", branches, theirBranches)
-	equal(t, "number of branches", len(branches.Branches), 1)
+	expect.Alike(t, branches, theirBranches)
+	expect.Alike(t, len(branches.Branches), 1)
 
 	for _, branch := range []string{"feature/a", ""} {
 		req := &lancens.ListTableVersionsRequest{ID: id, Branch: branch, Descending: true}
 		versions, theirVersions := both[lancens.ListTableVersionsResponse](t, f, lancens.OpListTableVersions, req)
-		equal(t, "versions", versions, theirVersions, cmpopts.IgnoreFields(lancens.TableVersion{}, "ETag"))
+		expect.Alike(t, versions, theirVersions, cmpopts.IgnoreFields(lancens.TableVersion{}, "ETag"))
 	}
 	for version := 1; version <= 10; version++ {
 		req := &lancens.DescribeTransactionRequest{ID: []string{"t", fmt.Sprint(version)}}
 		txn, theirTxn := both[lancens.DescribeTransactionResponse](t, f, lancens.OpDescribeTransaction, req)
-		equal(t, "transaction", txn, theirTxn)
+		expect.Alike(t, txn, theirTxn)
 	}
 }
 
@@ -56,16 +56,17 @@ func (f *fixture) compareCounts(t *testing.T, branch string, version int64) {
 	}
 	f.lance.Call(t, "counts", python.Args{"uri": f.uri, "branch": branch, "version": version}, &want)
 	described := expect.Call(f.DescribeTable(t.Context(), &lancens.DescribeTableRequest{ID: id, Branch: branch, Version: version, LoadDetailedMetadata: true})).OK(t)
-	equal(t, "version", described.Version, want.Version)
-	equal(t, "metadata", described.Metadata, want.Metadata)
-	equal(t, "stats", described.Stats, &lancens.TableBasicStats{NumDeletedRows: want.Deleted, NumFragments: len(want.Lengths)})
-	equal(t, "rows", expect.Call(f.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: id, Branch: branch, Version: version})).OK(t).Count, want.Rows)
+	expect.Alike(t, described.Version, want.Version)
+	expect.Alike(t, described.Metadata, want.Metadata)
+	expect.Alike(t, described.Stats, &lancens.TableBasicStats{NumDeletedRows: want.Deleted, NumFragments: len(want.Lengths)})
+	expect.Alike(t, expect.Call(f.CountTableRows(t.Context(), &lancens.CountTableRowsRequest{ID: id, Branch: branch, Version: version})).OK(t).Count, want.Rows)
 	if version == 0 {
 		stats := expect.Call(f.GetTableStats(t.Context(), &lancens.GetTableStatsRequest{ID: id, Branch: branch})).OK(t)
 		lengths := stats.FragmentStats.Lengths
-		equal(t, "rows, bytes, indices and lengths",
+		expect.Alike(t,
 			[]int64{stats.NumRows, stats.TotalBytes, stats.NumIndices, lengths.Min, lengths.Max},
 			[]int64{want.Rows, want.Bytes, 4, want.Lengths[0], want.Lengths[len(want.Lengths)-1]})
+
 	}
 }
 
@@ -73,7 +74,7 @@ func (f *fixture) compareSchema(t *testing.T, version int64) {
 	t.Helper()
 	req := &lancens.DescribeTableRequest{ID: id, Version: version, LoadDetailedMetadata: true}
 	ours, theirs := both[lancens.DescribeTableResponse](t, f, lancens.OpDescribeTable, req)
-	equal(t, "schema", ours.Schema, theirs.Schema)
+	expect.Alike(t, ours.Schema, theirs.Schema)
 }
 
 func (f *fixture) compareIndices(t *testing.T) {
@@ -88,7 +89,7 @@ func (f *fixture) compareIndices(t *testing.T) {
 			theirs.Indexes[i].IndexType, theirs.Indexes[i].TypeURL = index.IndexType, index.TypeURL
 		}
 	}
-	equal(t, "indices", ours, theirs, cmpopts.IgnoreFields(lancens.IndexContent{}, "IndexDetails"))
+	expect.Alike(t, ours, theirs, cmpopts.IgnoreFields(lancens.IndexContent{}, "IndexDetails"))
 }
 
 func TestEveryTypeAndKindOfIndex(t *testing.T) {
@@ -100,7 +101,7 @@ func TestEveryTypeAndKindOfIndex(t *testing.T) {
 	f = newFixture(t, lance)
 	lance.Call(t, "every_index", python.Args{"uri": f.uri}, nil)
 	f.compareIndices(t)
-	equal(t, "indices", expect.Call(f.GetTableStats(t.Context(), &lancens.GetTableStatsRequest{ID: id})).OK(t).NumIndices, 13)
+	expect.Alike(t, expect.Call(f.GetTableStats(t.Context(), &lancens.GetTableStatsRequest{ID: id})).OK(t).NumIndices, 13)
 }
 
 func TestReadsBothKindsOfDeletionFile(t *testing.T) {
@@ -112,14 +113,14 @@ func TestReadsBothKindsOfDeletionFile(t *testing.T) {
 		folder := t.TempDir()
 		var files []string
 		lance.Call(t, "deletions", python.Args{"uri": folder, "rows": tc.rows, "step": tc.step}, &files)
-		equal(t, "kind", filepath.Ext(files[0]), tc.suffix)
+		expect.Alike(t, filepath.Ext(files[0]), tc.suffix)
 		d := table.Dataset{Store: storage.Local(folder)}
 		m := expect.Call(d.Read(t.Context(), table.Version{Number: 2})).OK(t)
 		var want []uint32
 		for row := 0; row < tc.rows; row += tc.step {
 			want = append(want, uint32(row))
 		}
-		equal(t, "rows", expect.Call(d.ReadDeletions(t.Context(), m.Fragments[0])).OK(t).ToArray(), want)
+		expect.Alike(t, expect.Call(d.ReadDeletions(t.Context(), m.Fragments[0])).OK(t).ToArray(), want)
 	}
 }
 
@@ -128,7 +129,7 @@ func TestLanceReadsTheSample(t *testing.T) {
 	expect.NoError(t, sample.Write(t.Context(), table.Dataset{Store: storage.Local(folder)}))
 	var ids []string
 	python.Pylance.Start(t, script).Call(t, "ids", python.Args{"uri": folder}, &ids)
-	equal(t, "ids", ids, []string{"id3", "id4", "id5", "id6", "id7", "id8", "id9"})
+	expect.Alike(t, ids, []string{"id3", "id4", "id5", "id6", "id7", "id8", "id9"})
 }
 
 // testRemoval removes the table as a drop does in a folder that others may share.

@@ -67,15 +67,16 @@ func restore(version int64) func(context.Context, *lancens.Client) (any, error) 
 // that wrote the dataset must validate it, use its indices and append.
 func (f *fixture) testCommits(t *testing.T, writer *python.Coprocess, s shape) {
 	for _, change := range changes {
+		t.Log(change.name)
 		twin := f.twin(t)
 		_, err := change.make(t.Context(), f.Client)
 		if change.name == "drop in list" && s.Version != "2.2" || change.name == "add" && s.Version == "legacy" {
-			equal(t, change.name+" is refused", errors.Is(err, lancens.ErrUnsupported), true)
+			expect.Error(t, err, lancens.ErrUnsupported)
 			continue
 		}
 		expect.NoError(t, err)
 		f.lance.Call(t, "change", python.Args{"uri": twin, "kind": change.name}, nil)
-		equal(t, change.name, f.state(t, f.uri, ""), f.state(t, twin, ""))
+		expect.Alike(t, f.state(t, f.uri, ""), f.state(t, twin, ""))
 		writer.Call(t, "use", python.Args{"uri": f.uri}, nil)
 	}
 
@@ -84,12 +85,12 @@ func (f *fixture) testCommits(t *testing.T, writer *python.Coprocess, s shape) {
 		expect.Call(f.CreateTableBranch(t.Context(), &lancens.CreateTableBranchRequest{ID: id, Name: name, FromBranch: parent})).OK(t)
 		want := f.state(t, f.uri, parent)
 		want["operation"] = "Clone"
-		equal(t, "branch "+name, f.state(t, f.uri, name), want)
+		expect.Alike(t, f.state(t, f.uri, name), want)
 		expect.Call(f.AlterTableDropColumns(t.Context(), &lancens.AlterTableDropColumnsRequest{ID: id, Branch: name, Columns: []string{"word"}})).OK(t)
 		f.lance.Call(t, "use", python.Args{"uri": f.uri, "branch": name}, nil)
 	}
 	err := f.lance.Try("delete_branch", python.Args{"uri": f.uri, "name": "feature/a"}, nil)
-	equal(t, "Lance knows that our branch needs its parent", strings.Contains(fmt.Sprint(err), "is referenced by"), true)
+	expect.Alike(t, strings.Contains(fmt.Sprint(err), "is referenced by"), true)
 	expect.Call(f.DeleteTableBranch(t.Context(), &lancens.DeleteTableBranchRequest{ID: id, Name: "of/x"})).OK(t)
 	expect.Call(f.CreateTableTag(t.Context(), &lancens.CreateTableTagRequest{ID: id, Tag: "ours", Version: 9, Branch: "of/feature-ax"})).OK(t)
 	expect.Call(f.UpdateTableTag(t.Context(), &lancens.UpdateTableTagRequest{ID: id, Tag: "v1.0", Version: 2})).OK(t)
@@ -99,8 +100,8 @@ func (f *fixture) testCommits(t *testing.T, writer *python.Coprocess, s shape) {
 		Branches []string
 	}
 	writer.Call(t, "refs", python.Args{"uri": f.uri}, &refs)
-	equal(t, "tags", refs.Tags, map[string]int{"ours": 9, "v1.0": 2})
-	equal(t, "branches", refs.Branches, []string{"feature/a", "of/feature-ax"})
+	expect.Alike(t, refs.Tags, map[string]int{"ours": 9, "v1.0": 2})
+	expect.Alike(t, refs.Branches, []string{"feature/a", "of/feature-ax"})
 }
 
 func (f *fixture) state(t *testing.T, uri, branch string) (state map[string]any) {
@@ -143,9 +144,9 @@ func (f *fixture) testConcurrentAppends(t *testing.T) {
 	for i := range 1 + threads*each {
 		want = append(want, i)
 	}
-	equal(t, "ids", f.ids(t, ""), want)
+	expect.Alike(t, f.ids(t, ""), want)
 	described := expect.Call(f.DescribeTable(t.Context(), &lancens.DescribeTableRequest{ID: id, LoadDetailedMetadata: true})).OK(t)
-	equal(t, "versions and columns", []int{int(described.Version), len(described.Schema.Fields)}, []int{len(want) + commits, 1})
+	expect.Alike(t, []int{int(described.Version), len(described.Schema.Fields)}, []int{len(want) + commits, 1})
 }
 
 func TestAStaleLanceWriterRebasesOrFails(t *testing.T) {
@@ -170,7 +171,7 @@ func TestAStaleLanceWriterRebasesOrFails(t *testing.T) {
 			err := lance.Try("commit_stale", python.Args{"uri": f.uri, "kind": tc.theirs}, nil)
 			if !tc.conflict {
 				expect.NoError(t, err)
-				equal(t, "ids", f.ids(t, ""), []int{0, 1})
+				expect.Alike(t, f.ids(t, ""), []int{0, 1})
 			} else if e, ok := errors.AsType[*python.Exception](err); !ok || !strings.Contains(e.Message, "concurrent transaction") {
 				t.Errorf("got %v, want a conflict", err)
 			}
@@ -187,7 +188,7 @@ func TestAStaleLanceWriterDoesNotCommitIntoDeletedVersions(t *testing.T) {
 	ranges := []lancens.VersionRange{{StartVersion: 2, EndVersion: 3}}
 	expect.Call(f.BatchDeleteTableVersions(t.Context(), &lancens.BatchDeleteTableVersionsRequest{ID: id, Ranges: ranges})).OK(t)
 	f.lance.Call(t, "commit_stale", python.Args{"uri": f.uri, "kind": "append"}, nil)
-	equal(t, "ids", f.ids(t, ""), []int{0, 1})
+	expect.Alike(t, f.ids(t, ""), []int{0, 1})
 }
 
 // Lance 13 spares a branch's files only if its base path is spelled as the location is.
@@ -198,15 +199,15 @@ func TestLancesCleanUpSparesOurBranch(t *testing.T) {
 	f.append(t, 9, 1, "overwrite")
 	var removed int
 	f.lance.Call(t, "clean_up", python.Args{"uri": expect.Call(f.DescribeTable(t.Context(), &lancens.DescribeTableRequest{ID: id})).OK(t).Location}, &removed)
-	equal(t, "removed versions", removed, 2)
-	equal(t, "ids of the branch", f.ids(t, "keep"), []int{0, 1, 2})
+	expect.Alike(t, removed, 2)
+	expect.Alike(t, f.ids(t, "keep"), []int{0, 1, 2})
 }
 
 func TestLanceBranchesUnderManagedVersioning(t *testing.T) {
 	server := command.Serve(t, "dir", map[string]string{"root": t.TempDir() + "/a b%é", "table_version_tracking_enabled": "true"})
 	var got map[string][]int
 	python.Pylance.Start(t, script).Call(t, "managed", python.Args{"url": server.URL, "table": "t"}, &got)
-	equal(t, "ids", got, map[string][]int{"main": {0, 1}, "dev": {0, 2}})
+	expect.Alike(t, got, map[string][]int{"main": {0, 1}, "dev": {0, 2}})
 }
 
 func TestCommitsKeepLessUsualFeaturesWorking(t *testing.T) {
@@ -219,18 +220,18 @@ func TestCommitsKeepLessUsualFeaturesWorking(t *testing.T) {
 				ID: id, Alterations: []lancens.AlterColumnsEntry{{Path: "x", Rename: "y"}},
 			})
 			if feature == "MemWAL" {
-				equal(t, "refused", errors.Is(err, lancens.ErrUnsupported), true)
+				expect.Error(t, err, lancens.ErrUnsupported)
 				return
 			}
 			expect.NoError(t, err)
 			expect.Call(f.CreateTableBranch(t.Context(), &lancens.CreateTableBranchRequest{ID: id, Name: "b"})).OK(t)
 			expect.Call(dropColumns("y")(t.Context(), f.Client)).OK(t)
-			equal(t, "ids", f.ids(t, ""), []int{1, 1})
+			expect.Alike(t, f.ids(t, ""), []int{1, 1})
 			expect.Call(restore(renamed.Version)(t.Context(), f.Client)).OK(t)
 			for _, branch := range []string{"", "b"} {
 				var heads []string
 				lance.Call(t, "heads", python.Args{"uri": f.uri, "branch": branch, "column": "y"}, &heads)
-				equal(t, "values", heads, []string{"abc", "abc"})
+				expect.Alike(t, heads, []string{"abc", "abc"})
 			}
 			f.testRemoval(t)
 		})

@@ -7,9 +7,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/dir"
 	"github.com/lancens/lancens/internal/expect"
@@ -17,15 +14,6 @@ import (
 )
 
 const script = "testdata/catalog.py"
-
-func errorOf[T any](_ T, err error) error { return err }
-
-func wantEqual[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Fatalf("(-want +got):\n%.3000s", diff)
-	}
-}
 
 // A pair is one catalog, open in lancens and in Lance.
 type pair struct {
@@ -51,15 +39,15 @@ func (p pair) theirs(function string, out any, id ...string) {
 }
 
 func (p pair) create(id ...string) error {
-	return errorOf(p.CreateNamespace(p.t.Context(), &lancens.CreateNamespaceRequest{ID: id}))
+	return expect.ErrOf(p.CreateNamespace(p.t.Context(), &lancens.CreateNamespaceRequest{ID: id}))
 }
 
 func (p pair) declare(id ...string) error {
-	return errorOf(p.DeclareTable(p.t.Context(), &lancens.DeclareTableRequest{ID: id}))
+	return expect.ErrOf(p.DeclareTable(p.t.Context(), &lancens.DeclareTableRequest{ID: id}))
 }
 
 func (p pair) drop(id ...string) error {
-	return errorOf(p.DropTable(p.t.Context(), &lancens.DropTableRequest{ID: id}))
+	return expect.ErrOf(p.DropTable(p.t.Context(), &lancens.DropTableRequest{ID: id}))
 }
 
 func (p pair) describe(id ...string) *lancens.DescribeTableResponse {
@@ -83,8 +71,8 @@ func (p pair) wantTables(id []string, want ...string) {
 	p.theirs("tables", &theirs, id...)
 	slices.Sort(theirs)
 	want = slices.Sorted(slices.Values(want))
-	wantEqual(p.t, theirs, want)
-	wantEqual(p.t, p.tables(id...), want)
+	expect.Alike(p.t, theirs, want)
+	expect.Alike(p.t, p.tables(id...), want)
 }
 
 type row struct {

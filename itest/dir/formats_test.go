@@ -60,10 +60,10 @@ func TestReadsEveryRowThatLanceWrites(t *testing.T) {
 					}
 					all, err := p.ListAllTables(t.Context(), &lancens.ListTablesRequest{})
 					expect.NoError(t, err)
-					wantEqual(t, len(all.Tables), tables)
+					expect.Alike(t, len(all.Tables), tables)
 					var theirs string
 					p.theirs("describe", &theirs, seededID(tables-1)...)
-					wantEqual(t, p.describe(seededID(tables-1)...).Location, theirs)
+					expect.Alike(t, p.describe(seededID(tables-1)...).Location, theirs)
 				})
 			}
 		}
@@ -88,21 +88,21 @@ func TestLanceReadsAndContinuesOurCommits(t *testing.T) {
 					location := p.describe("last", name).Location
 					want["last$"+name] = row{ID: "last$" + name, Type: "table", Location: new(location[strings.LastIndex(location, "/")+1:])}
 				}
-				expect.NoError(t, errorOf(p.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: seededID(2), NewTableName: "moved"})))
+				expect.NoError(t, expect.ErrOf(p.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: seededID(2), NewTableName: "moved"})))
 				moved := want["ns0$table_2"]
 				delete(want, moved.ID)
 				moved.ID = "ns0$moved"
 				want[moved.ID] = moved
-				wantEqual(t, p.rows(), want)
+				expect.Alike(t, p.rows(), want)
 
 				// Deleting much of the large fragment makes us rewrite it.
-				expect.NoError(t, errorOf(p.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"ns1"}, Behavior: lancens.BehaviorCascade})))
+				expect.NoError(t, expect.ErrOf(p.DropNamespace(t.Context(), &lancens.DropNamespaceRequest{ID: []string{"ns1"}, Behavior: lancens.BehaviorCascade})))
 				for id := range want {
 					if strings.HasPrefix(id, "ns1") {
 						delete(want, id)
 					}
 				}
-				wantEqual(t, p.rows(), want)
+				expect.Alike(t, p.rows(), want)
 
 				expect.NoError(t, p.drop(seededID(2500)...))
 				p.theirs("drop", nil, "last", "new_0")
@@ -111,9 +111,9 @@ func TestLanceReadsAndContinuesOurCommits(t *testing.T) {
 				delete(want, "last$new_0")
 				got := p.rows()
 				want["ns2$theirs"] = got["ns2$theirs"]
-				wantEqual(t, got, want)
+				expect.Alike(t, got, want)
 				p.wantTables([]string{"ns2"}, p.tables("ns2")...)
-				wantEqual(t, len(p.tables("ns2")), 1000)
+				expect.Alike(t, len(p.tables("ns2")), 1000)
 			})
 		}
 	}
@@ -157,7 +157,7 @@ func TestARewriteIntoTwoFilesKeepsEveryColumn(t *testing.T) {
 			p.rewriteIntoTwoFiles()
 			got := p.rows()
 			maps.DeleteFunc(got, func(id string, _ row) bool { return strings.HasPrefix(id, "heavy") })
-			wantEqual(t, got, want)
+			expect.Alike(t, got, want)
 		})
 	}
 }
@@ -179,7 +179,7 @@ func TestReadsLancesDeletionFiles(t *testing.T) {
 		expect.NoError(t, p.drop(seededID(8)...))
 		all, err := p.ListAllTables(t.Context(), &lancens.ListTablesRequest{})
 		expect.NoError(t, err)
-		wantEqual(t, len(all.Tables), tt.left-1)
-		wantEqual(t, len(p.rows()), tt.left-1+13)
+		expect.Alike(t, len(all.Tables), tt.left-1)
+		expect.Alike(t, len(p.rows()), tt.left-1+13)
 	}
 }

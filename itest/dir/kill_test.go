@@ -141,7 +141,7 @@ func (g *ledger) audit() (cut, landed int) {
 		delete(listed, name)
 		delete(listed, name+renamed)
 	}
-	wantEqual(g.t, listed, nil)
+	expect.Alike(g.t, listed, nil)
 	return cut, landed
 }
 
@@ -176,13 +176,13 @@ func TestKilledWritersAndServersLoseNothingBesideLance(t *testing.T) {
 	cut, landed := g.audit()
 	t.Logf("%d kills; %d tables, %d of them Lance's; %d calls cut short, of which %d took effect", kills, len(g.lives), theirs+1, cut, landed)
 	g.wantTables([]string{"ns"}, g.tables("ns")...)
-	wantEqual(t, len(g.rows()), len(g.tables())+len(g.tables("ns"))+1)
+	expect.Alike(t, len(g.rows()), len(g.tables())+len(g.tables("ns"))+1)
 	for _, parent := range [][]string{nil, {"ns"}} {
 		for _, name := range g.tables(parent...) {
 			id := append(slices.Clip(parent), name)
 			g.describe(id...)
 			expect.NoError(t, g.drop(id...))
 		}
-		wantEqual(t, g.tables(parent...), nil)
+		expect.Alike(t, g.tables(parent...), nil)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/lancens/lancens"
+	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/itest/internal/python"
 )
 
@@ -49,7 +50,7 @@ func TestFourProcessesLoseNothing(t *testing.T) {
 	}
 
 	p := open(t, python.Pylance.Start(t, script), root, false)
-	wantEqual(t, len(winners), rounds)
+	expect.Alike(t, len(winners), rounds)
 	p.wantTables(nil, want...)
-	wantEqual(t, len(p.rows()), rounds*(len(writers)+1))
+	expect.Alike(t, len(p.rows()), rounds*(len(writers)+1))
 }

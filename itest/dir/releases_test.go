@@ -51,7 +51,7 @@ func TestTakesTurnsWithEachRelease(t *testing.T) {
 							wantSamePlace(t, p.describe("ns", name).Location, location)
 						}
 					}
-					wantEqual(t, len(p.rows()), len(want)+1)
+					expect.Alike(t, len(p.rows()), len(want)+1)
 				})
 			}
 			t.Run("after a rewrite into two files", func(t *testing.T) {
@@ -71,7 +71,7 @@ func wantSamePlace(t *testing.T, ours, theirs string) {
 	t.Helper()
 	location, err := storage.ParseLocation(theirs)
 	expect.NoError(t, err)
-	wantEqual(t, ours, location.String())
+	expect.Alike(t, ours, location.String())
 }
 
 func TestSharesEscapedNames(t *testing.T) {
@@ -94,7 +94,7 @@ func TestSharesEscapedNames(t *testing.T) {
 	p.wantTables(nil, "x$y")
 	var location string
 	p.theirs("describe", &location, "x", "a$%b")
-	wantEqual(t, p.describe("x", "a$%b").Location, location)
+	expect.Alike(t, p.describe("x", "a$%b").Location, location)
 }
 
 func TestLancesDefaultModeSeesOurRootTables(t *testing.T) {
@@ -113,11 +113,11 @@ func TestLancesDefaultModeSeesOurRootTables(t *testing.T) {
 
 	gone, err := p.DeregisterTable(t.Context(), &lancens.DeregisterTableRequest{ID: []string{"gone"}})
 	expect.NoError(t, err, p.drop("plain"), p.drop("theirs"))
-	expect.NoError(t, errorOf(p.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: []string{"old"}, NewTableName: "new"})), p.drop("new"))
+	expect.NoError(t, expect.ErrOf(p.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: []string{"old"}, NewTableName: "new"})), p.drop("new"))
 	p.theirs("drop", nil, "ours")
 	p.wantTables(nil, "with space")
 
-	expect.NoError(t, errorOf(p.RegisterTable(t.Context(), &lancens.RegisterTableRequest{ID: gone.ID, Location: gone.Location})))
+	expect.NoError(t, expect.ErrOf(p.RegisterTable(t.Context(), &lancens.RegisterTableRequest{ID: gone.ID, Location: gone.Location})))
 	p.theirs("declare", nil, "plain")
 	p.wantTables(nil, "with space", "gone", "plain")
 }

@@ -42,13 +42,13 @@ func clientWriter(ctx context.Context, ns *lancens.Client) writer {
 	return func(verb string, id []string) error {
 		switch verb {
 		case "drop":
-			return errorOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: id}))
+			return expect.ErrOf(ns.DropTable(ctx, &lancens.DropTableRequest{ID: id}))
 		case "deregister":
-			return errorOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: id}))
+			return expect.ErrOf(ns.DeregisterTable(ctx, &lancens.DeregisterTableRequest{ID: id}))
 		case "rename":
-			return errorOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: id, NewTableName: id[len(id)-1] + renamed}))
+			return expect.ErrOf(ns.RenameTable(ctx, &lancens.RenameTableRequest{ID: id, NewTableName: id[len(id)-1] + renamed}))
 		}
-		return errorOf(ns.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: id}))
+		return expect.ErrOf(ns.DeclareTable(ctx, &lancens.DeclareTableRequest{ID: id}))
 	}
 }
 
@@ -97,7 +97,7 @@ func startLibrary(t *testing.T, root string) victim {
 		if err := json.NewEncoder(calls).Encode(append([]string{verb}, id...)); err != nil {
 			return err
 		}
-		return errorOf(replies.Read(make([]byte, 1)))
+		return expect.ErrOf(replies.Read(make([]byte, 1)))
 	}
 	return victim{write, 1, func() { _ = p.Signal(os.Kill); p.Kill() }}
 }

@@ -9,22 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/lancens/lancens/internal/expect"
 	"github.com/lancens/lancens/internal/lance/datafile"
 	"github.com/lancens/lancens/internal/lance/table"
 	"github.com/lancens/lancens/internal/lance/table/tablepb"
 	"github.com/lancens/lancens/storage"
 )
-
-func wantEqual[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Fatalf("(-want +got):\n%s", diff)
-	}
-}
 
 func put(t *testing.T, c *Catalog, keys ...string) error {
 	return c.Update(t.Context(), func(tx *Tx) error {
@@ -47,7 +37,7 @@ func stored(t *testing.T, c *Catalog) map[string]Row {
 		rows[key], err = v.Get(t.Context(), ID(key))
 		expect.NoError(t, err)
 	}
-	wantEqual(t, keys, slices.Sorted(maps.Keys(rows)))
+	expect.Alike(t, keys, slices.Sorted(maps.Keys(rows)))
 	return rows
 }
 
@@ -114,7 +104,7 @@ func TestAgreesWithAMap(t *testing.T) {
 					return nil
 				}))
 				if step%25 == 24 && !maps.Equal(stored(t, c), model) {
-					wantEqual(t, stored(t, c), model)
+					expect.Alike(t, stored(t, c), model)
 				}
 			}
 		})
@@ -131,8 +121,8 @@ func TestAFirstLookupBuildsNoIndex(t *testing.T) {
 		for _, indexed := range []bool{false, true} {
 			row, err := v.Get(t.Context(), []string{name})
 			expect.NoError(t, err)
-			wantEqual(t, row, want)
-			wantEqual(t, v.fragments[0].loaded.Load() != nil, indexed)
+			expect.Alike(t, row, want)
+			expect.Alike(t, v.fragments[0].loaded.Load() != nil, indexed)
 		}
 	}
 }
@@ -164,8 +154,8 @@ func TestAFirstListingBuildsNoIndexAndAgreesWithIt(t *testing.T) {
 		for _, indexed := range []bool{false, true} {
 			names, err := v.Children(t.Context(), tt.namespace, tt.kind, tt.from, tt.limit)
 			expect.NoError(t, err)
-			wantEqual(t, names, tt.want)
-			wantEqual(t, large.loaded.Load() != nil, indexed)
+			expect.Alike(t, names, tt.want)
+			expect.Alike(t, large.loaded.Load() != nil, indexed)
 		}
 	}
 }
@@ -180,24 +170,24 @@ func TestACommitBoundsTheFragmentsThatOthersLeft(t *testing.T) {
 	if n := len(c.head.current.Load().fragments); n > maxFragments {
 		t.Errorf("the version has %d fragments", n)
 	}
-	wantEqual(t, len(stored(t, c)), 40)
+	expect.Alike(t, len(stored(t, c)), 40)
 }
 
 func TestToleratesRowsThatOldWritersLeft(t *testing.T) {
 	c := New(storage.Memory(), Options{})
 	expect.NoError(t, put(t, c, "twice"))
 	plant(t, c, "twice table", "twice table", "t$1 table_version", "50%25 table")
-	wantEqual(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525", "twice"})
+	expect.Alike(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525", "twice"})
 
 	expect.NoError(t, remove(t, c, "twice"))
-	wantEqual(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525"})
+	expect.Alike(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525"})
 	latest := c.head.current.Load()
-	wantEqual(t, latest.manifest.TableMetadata, nil)
-	wantEqual(t, latest.fragments[0].count, 2)
+	expect.Alike(t, latest.manifest.TableMetadata, nil)
+	expect.Alike(t, latest.fragments[0].count, 2)
 
 	expect.NoError(t, put(t, c, "a%24b"))
-	wantEqual(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525", "a%24b"})
-	wantEqual(t, c.head.current.Load().manifest.TableMetadata, map[string]string{readerFlagsKey: "1", writerFlagsKey: "1"})
+	expect.Alike(t, slices.Sorted(maps.Keys(stored(t, c))), []string{"50%2525", "a%24b"})
+	expect.Alike(t, c.head.current.Load().manifest.TableMetadata, map[string]string{readerFlagsKey: "1", writerFlagsKey: "1"})
 }
 
 func TestRefusesFeaturesThatItLacks(t *testing.T) {
@@ -241,11 +231,11 @@ func TestACommitKeepsSettingsButNotCleanUp(t *testing.T) {
 	expect.NoError(t, put(t, c, "u"))
 	m, err := c.dataset.Read(t.Context(), table.Version{Number: 3})
 	expect.NoError(t, err)
-	wantEqual(t, m.Config, map[string]string{"kept": "1"})
-	wantEqual(t, m.TableMetadata, map[string]string{"owner": "ml"})
+	expect.Alike(t, m.Config, map[string]string{"kept": "1"})
+	expect.Alike(t, m.TableMetadata, map[string]string{"owner": "ml"})
 	txn, err := c.dataset.Transaction(t.Context(), m)
 	expect.NoError(t, err)
-	wantEqual(t, len(txn.GetOverwrite().GetFragments()), len(m.Fragments))
+	expect.Alike(t, len(txn.GetOverwrite().GetFragments()), len(m.Fragments))
 }
 
 func FuzzKey(f *testing.F) {
@@ -253,9 +243,9 @@ func FuzzKey(f *testing.F) {
 	f.Add("%", "%24")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		key := Key([]string{a, b})
-		wantEqual(t, ID(key), []string{a, b})
-		wantEqual(t, keyFromStored(key, true), key)
-		wantEqual(t, strings.Compare(escape(a), escape(b)), strings.Compare(a, b))
-		wantEqual(t, storedFromKey(keyFromStored(a, false), false), a)
+		expect.Alike(t, ID(key), []string{a, b})
+		expect.Alike(t, keyFromStored(key, true), key)
+		expect.Alike(t, strings.Compare(escape(a), escape(b)), strings.Compare(a, b))
+		expect.Alike(t, storedFromKey(keyFromStored(a, false), false), a)
 	})
 }

@@ -49,7 +49,7 @@ func dueCatalog(t *testing.T) (*Catalog, []string) {
 
 func wantKeys(t *testing.T, c *Catalog, want []string) {
 	t.Helper()
-	wantEqual(t, strings.Join(slices.Sorted(maps.Keys(stored(t, c))), "\n"), strings.Join(slices.Sorted(slices.Values(want)), "\n"))
+	expect.Alike(t, strings.Join(slices.Sorted(maps.Keys(stored(t, c))), "\n"), strings.Join(slices.Sorted(slices.Values(want)), "\n"))
 }
 
 func TestACompactionOutlastsLostRaces(t *testing.T) {
@@ -72,8 +72,8 @@ func TestACompactionOutlastsLostRaces(t *testing.T) {
 
 	expect.NoError(t, remove(t, c, "b6"))
 	wantKeys(t, c, without(keys, []string{"b6"}))
-	wantEqual(t, heavyWrites, 1)
-	wantEqual(t, c.head.current.Load().fragments[0].count, 7998)
+	expect.Alike(t, heavyWrites, 1)
+	expect.Alike(t, c.head.current.Load().fragments[0].count, 7998)
 }
 
 func TestACompactionThatAnotherWriterBeatIsRemoved(t *testing.T) {
@@ -107,7 +107,7 @@ func TestCommitsGoOnWhenCompactionFails(t *testing.T) {
 
 	expect.NoError(t, errors.Join(put(t, c, "x"), put(t, c, "y")))
 	wantKeys(t, c, append(keys, "x", "y"))
-	wantEqual(t, tries, 1)
+	expect.Alike(t, tries, 1)
 }
 
 func TestManyDeletionsEndInARewrite(t *testing.T) {
@@ -115,7 +115,7 @@ func TestManyDeletionsEndInARewrite(t *testing.T) {
 	keys := numbered("t", 5000)
 	expect.NoError(t, errors.Join(put(t, c, keys...), remove(t, c, keys[:1000]...), remove(t, c, keys[1000])))
 	wantKeys(t, c, keys[1001:])
-	wantEqual(t, c.head.current.Load().fragments[0].deletions(), 1)
+	expect.Alike(t, c.head.current.Load().fragments[0].deletions(), 1)
 }
 
 func TestAHeavyCompactionIsTwoFilesAndIsIndexedOnFirstUse(t *testing.T) {

@@ -65,7 +65,7 @@ func TestAnyWriterRemovesFilesSupersededLongAgo(t *testing.T) {
 
 		time.Sleep(retention)
 		commitUpTo(t, store, sweepEvery)
-		wantEqual(t, whole(t, c, sweepEvery), span(1, sweepEvery))
+		expect.Alike(t, whole(t, c, sweepEvery), span(1, sweepEvery))
 
 		// Version 30 is old, but was the latest until a second ago.
 		time.Sleep(time.Second)
@@ -77,8 +77,8 @@ func TestAnyWriterRemovesFilesSupersededLongAgo(t *testing.T) {
 			expect.NoError(t, err)
 			left = append(left, object.Key)
 		}
-		wantEqual(t, left, append(needed, inFlight))
-		wantEqual(t, len(stored(t, c)), 2*sweepEvery)
+		expect.Alike(t, left, append(needed, inFlight))
+		expect.Alike(t, len(stored(t, c)), 2*sweepEvery)
 	})
 }
 
@@ -93,7 +93,7 @@ func TestASweepSparesARestoredVersion(t *testing.T) {
 
 		time.Sleep(2 * retention)
 		expect.NoError(t, c.dataset.Commit(t.Context(), table.Version{Number: sweepEvery - 1}, first, nil, table.NewTransaction(0)))
-		wantEqual(t, len(stored(t, commitUpTo(t, c.dataset.Store, sweepEvery))), len(keys)+1)
+		expect.Alike(t, len(stored(t, commitUpTo(t, c.dataset.Store, sweepEvery))), len(keys)+1)
 	})
 }
 
@@ -116,7 +116,7 @@ func TestAWriterThatStallsForHoursLosesNothingToASweep(t *testing.T) {
 			}), Options{Retries: 1})
 			err := put(t, slow, "slow")
 			if errors.Is(err, ErrDamaged) { // It was reading the version that has been swept.
-				wantEqual(t, len(stored(t, slow)), sweepEvery)
+				expect.Alike(t, len(stored(t, slow)), sweepEvery)
 				err = put(t, slow, "slow")
 			}
 			expect.NoError(t, err)
@@ -143,6 +143,6 @@ func TestASweepThatFailsAnywhereHarmsNothingAndIsMadeUpFor(t *testing.T) {
 				t.Fatalf("call %d: the error is %v, and the versions %v are whole", n, err, left)
 			}
 		}
-		wantEqual(t, whole(t, c, 8), span(5, 8))
+		expect.Alike(t, whole(t, c, 8), span(5, 8))
 	})
 }
