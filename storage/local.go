@@ -150,7 +150,8 @@ func (l local) walk(ctx context.Context, folder string, opts ListOptions, yield 
 	}
 	if after, inside := strings.CutPrefix(opts.After, prefix); inside {
 		names = slices.DeleteFunc(names, func(name string) bool {
-			return name <= after && !(opts.Recursive && strings.HasSuffix(name, "/") && strings.HasPrefix(after, name))
+			holdsMore := opts.Recursive && strings.HasSuffix(name, "/") && strings.HasPrefix(after, name)
+			return name <= after && !holdsMore
 		})
 	} else if opts.After > prefix {
 		return true
