@@ -92,12 +92,17 @@ type client func(op string, requests []request, repeat int, fresh bool) (time.Du
 
 func ourClient(b *testing.B, props properties) client {
 	b.Helper()
-	kept := expect.Call(lancens.Connect(b.Context(), "dir", props)).OK(b)
+	return ourClientOf(b, "dir", props)
+}
+
+func ourClientOf(b *testing.B, kind string, props properties) client {
+	b.Helper()
+	kept := expect.Call(lancens.Connect(b.Context(), kind, props)).OK(b)
 	b.Cleanup(func() { kept.Close() })
 	call := func(op *lancens.Operation, req any, fresh bool) (_ any, err error) {
 		ns := kept
 		if fresh {
-			if ns, err = lancens.Connect(b.Context(), "dir", props); err != nil {
+			if ns, err = lancens.Connect(b.Context(), kind, props); err != nil {
 				return nil, err
 			}
 			defer ns.Close()
@@ -128,13 +133,16 @@ func ourClient(b *testing.B, props properties) client {
 
 func lanceClient(b *testing.B, props properties) client {
 	b.Helper()
-	lance := python.Pylance.Start(b, catalogScript)
+	return lanceClientOf(python.Pylance.Start(b, catalogScript), "dir", props)
+}
+
+func lanceClientOf(lance *python.Coprocess, kind string, props properties) client {
 	return func(op string, requests []request, repeat int, fresh bool) (time.Duration, []byte, error) {
 		var out struct {
 			Elapsed time.Duration
 			Answer  json.RawMessage
 		}
-		err := lance.Try("call", python.Args{"properties": props, "fresh": fresh, "operation": op, "requests": requests, "repeat": repeat}, &out)
+		err := lance.Try("call", python.Args{"kind": kind, "properties": props, "fresh": fresh, "operation": op, "requests": requests, "repeat": repeat}, &out)
 		if e, ok := errors.AsType[*python.Exception](err); ok && e.Code != nil {
 			err = fmt.Errorf("%w: %s", lancens.Code(*e.Code), e.Message)
 		}

@@ -11,8 +11,15 @@ import (
 	"github.com/lancens/lancens/itest/internal/python"
 )
 
-// withDataset returns both sides on a catalog in which Lance has written the table "last.t".
+// withDataset returns both sides on the catalog of [seedDataset].
 func withDataset(b *testing.B, appends, fragments, versions int) pair {
+	b.Helper()
+	root := seedDataset(b, appends, fragments, versions)
+	return newPair(b, rowsOnly(copyFolder(b, root)), rowsOnly(root))
+}
+
+// seedDataset returns the root of a catalog in which Lance has written the table "last.t", in the folder "t".
+func seedDataset(b *testing.B, appends, fragments, versions int) string {
 	b.Helper()
 	root := shape{share: 1}.seed(b)
 	folder := filepath.Join(root, "t")
@@ -21,7 +28,7 @@ func withDataset(b *testing.B, appends, fragments, versions int) pair {
 	if versions > appends+1 {
 		age(b, folder, versions)
 	}
-	return newPair(b, rowsOnly(copyFolder(b, root)), rowsOnly(root))
+	return root
 }
 
 // ofTable returns the request for that table, with the call's number in place of each "#".

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -33,6 +34,14 @@ func startProxy(b *testing.B, server string, delay time.Duration) *proxy {
 	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.calls.Add(1)
 		time.Sleep(delay)
+		// The server closes a request's body when the answer starts, which would
+		// break the forwarded call if that had yet to read the body's end.
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		forward.ServeHTTP(w, r)
 	}))
 	b.Cleanup(s.Close)

@@ -1,5 +1,6 @@
-"""Lance's own directory catalog: it writes the catalogs, and is the peer on them."""
+"""Lance's own catalogs, as the peer. Its directory catalog also writes the shapes."""
 
+import importlib
 import json
 import random
 import time
@@ -17,15 +18,18 @@ connections: dict[str, Any] = {}
 adapters: list[RestAdapter] = []
 
 
-def connect(properties: Properties) -> Any:
-    return DirectoryNamespace(**properties)
+def connect(kind: str, properties: Properties) -> Any:
+    if kind == "dir":
+        return DirectoryNamespace(**properties)
+    importlib.import_module("lance_namespace_impls")  # It registers the other kinds.
+    return api.connect(kind, properties)
 
 
 def seed(
     root: str, tables: int, parents: list[str], share: int, padding: int, blob: int
 ) -> None:
     """Write the rows of a shape (see shape in catalog_test.go), and have Lance rewrite them."""
-    namespace = connect({"root": root, "dir_listing_enabled": "false"})
+    namespace = connect("dir", {"root": root, "dir_listing_enabled": "false"})
     namespace.create_namespace(api.CreateNamespaceRequest(id=["first"]))
     rng, prefix = random.Random(tables), "".join(f"{name}$" for name in parents)
     spaces = ["$".join(parents[: i + 1]) for i in range(len(parents))]
@@ -60,6 +64,7 @@ def write(uri: str, appends: int, fragments: int) -> None:
 
 
 def call(
+    kind: str,
     properties: Properties,
     fresh: bool,
     operation: str,
@@ -67,15 +72,17 @@ def call(
     repeat: int,
 ) -> dict[str, Any]:
     """Send the requests, repeat times over. Only the calls themselves are timed."""
-    if properties["root"] not in connections:
-        connections[properties["root"]] = connect(properties)
-    kept = connections[properties["root"]]
+    key = json.dumps(properties)
+    if key not in connections:
+        connections[key] = connect(kind, properties)
+    kept = connections[key]
     name = "list_tables" if operation == "list_all_tables" else operation
     model = getattr(api, name.title().replace("_", "") + "Request")
     parsed = [model.from_dict(request) for request in requests] * repeat
     start = time.perf_counter_ns()
     for request in parsed:
-        answer = getattr(connect(properties) if fresh else kept, operation)(request)
+        namespace = connect(kind, properties) if fresh else kept
+        answer = getattr(namespace, operation)(request)
     elapsed = time.perf_counter_ns() - start
     return {"elapsed": elapsed, "answer": getattr(answer, "to_dict", lambda: answer)()}
 
