@@ -32,7 +32,8 @@ type Store interface {
 	Stat(ctx context.Context, key string) (Object, error)
 
 	// Put writes an object durably, replacing any other. Readers see the old
-	// bytes or the new ones, never a mix.
+	// bytes or the new ones, never a mix. Once it has succeeded, the caller may
+	// change data.
 	Put(ctx context.Context, key string, data []byte) error
 
 	// Create is Put if the key is absent. Of any number of racing processes one

@@ -22,8 +22,8 @@ func paceCollector(ctx context.Context) {
 	runtime.AddCleanup(new(*byte), paceCollector, ctx) // The next collection frees it.
 }
 
-// growthPercent allows 24 MiB of garbage, or a quarter of the live heap if that is more.
+// growthPercent allows 24 MiB of garbage, or a tenth of the live heap if that is more.
 func growthPercent(live uint64) int {
 	const garbage, smallestHeap = 24 << 20, 4 << 20 // The runtime counts a smaller heap as that.
-	return int(max(25, 100*garbage/max(live, smallestHeap)))
+	return int(max(10, 100*garbage/max(live, smallestHeap)))
 }

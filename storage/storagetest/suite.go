@@ -27,6 +27,7 @@ func Test(t *testing.T, s storage.Store) {
 		run  func(suite)
 	}{
 		{"PutReplaces", suite.putReplaces},
+		{"WritesKeepNoBuffer", suite.writesKeepNoBuffer},
 		{"AbsentObjects", suite.absentObjects},
 		{"Ranges", suite.ranges},
 		{"CreateKeepsTheFirst", suite.createKeepsTheFirst},
@@ -104,6 +105,15 @@ func (s suite) putReplaces() {
 		listed[0].Modified.Sub(previous.Modified).Abs() > time.Second {
 		s.Errorf("List = %+v, %v, want only %+v", listed, err, previous)
 	}
+}
+
+func (s suite) writesKeepNoBuffer() {
+	data := []byte("before")
+	s.expect("Put", s.store.Put(s.Context(), "put", data), nil)
+	s.expect("Create", s.store.Create(s.Context(), "created", data), nil)
+	clear(data)
+	s.holds("put", "before")
+	s.holds("created", "before")
 }
 
 func (s suite) absentObjects() {

@@ -61,18 +61,34 @@ func (c *Column) Each(visit func(row int, value []byte) error) error {
 	}
 	var scratch []byte
 	for i := range c.batches {
-		b := &c.batches[i]
-		for slot := range b.count {
-			if b.null(slot) {
-				continue
-			}
-			value, err := b.value(slot, &scratch)
-			if err == nil {
-				err = visit(b.first+slot, value)
-			}
-			if err != nil {
-				return err
-			}
+		if err := c.batches[i].each(&scratch, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Each is [Column.Each] for a whole column, of which it keeps only a part in memory.
+func (f *File) Each(ctx context.Context, column int, visit func(row int, value []byte) error) error {
+	pages, err := f.pages(column, f.rows)
+	if err != nil {
+		return err
+	}
+	var scratch []byte
+	return scanPages(ctx, pages, 0, f.rows, func(b *batch) error { return b.each(&scratch, visit) })
+}
+
+func (b *batch) each(scratch *[]byte, visit func(row int, value []byte) error) error {
+	for slot := range b.count {
+		if b.null(slot) {
+			continue
+		}
+		value, err := b.value(slot, scratch)
+		if err == nil {
+			err = visit(b.first+slot, value)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

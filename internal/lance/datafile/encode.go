@@ -23,7 +23,8 @@ func (w *Writer) miniBlockPage(s *pageValues) bool {
 		wordSize, large = 4, uintField(miniBlockLargeChunks, 1)
 	}
 	var words []byte
-	chunks := make([]byte, 0, len(s.data)+7*len(s.ends)+32)
+	w.chunks = slices.Grow(w.chunks[:0], len(s.data)+7*len(s.ends)+32)
+	chunks := w.chunks
 	for first := 0; first < len(s.ends); {
 		// Each chunk but the last holds a power of two of values, from 2 up.
 		size := func(n int) int { return 4*(n+1) + s.ends[first+n-1] - s.start(first) }

@@ -12,7 +12,7 @@ const (
 	alignment = 64
 
 	// pageSize is how many bytes of values end a page.
-	pageSize = 4 << 20
+	pageSize = 1 << 20
 )
 
 // A Writer builds a data file in memory, one column after another.
@@ -23,6 +23,7 @@ type Writer struct {
 	pages   []byte     // that of the current column's finished pages
 	rows    int        // in those pages
 	pending pageValues // the values of its unfinished page
+	chunks  []byte     // room to encode that page in
 }
 
 // pageValues are the strings of a page.
@@ -55,6 +56,9 @@ func NewWriter(format Format) (*Writer, error) {
 // Grow makes room for about n more bytes, which spares a large file being copied
 // as it grows. Unlike [slices.Grow] it leaves the room untouched, and so not resident.
 func (w *Writer) Grow(n int) { w.data = append(make([]byte, 0, len(w.data)+n+n/8), w.data...) }
+
+// Reset starts another file in the same memory, and so spoils the last one.
+func (w *Writer) Reset() { w.data, w.columns = w.data[:0], nil }
 
 // Add appends a row to the current column, which is one of strings.
 func (w *Writer) Add(v Value) {

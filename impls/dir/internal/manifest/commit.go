@@ -104,7 +104,7 @@ func (c *Catalog) stage(ctx context.Context, base, next *snapshot, p *plan) (err
 	}
 	files := map[*tablepb.DataFile][]byte{}
 	entry, err := p.encode(ctx, base, func(file *tablepb.DataFile, data []byte) error {
-		files[file] = data
+		files[file] = slices.Clone(data)
 		return nil
 	})
 	if err != nil || entry == nil {

@@ -24,30 +24,35 @@ type draft struct {
 	keys   []string // of the added rows, sorted
 	rows   int
 	bases  map[int][]datafile.Value
-	weight weights // of the merged rows
+	writer *datafile.Writer
 }
 
 // encode makes the data files of the plan's new fragment, and hands each to save
-// before it starts the next. The entry has no id, and is nil if there are no
-// rows. After an error it names every file that save was given.
+// before it makes the next in the same memory. The entry has no id, and is nil if
+// there are no rows. After an error it names every file that save was given.
 func (p *plan) encode(ctx context.Context, base *snapshot, save func(*tablepb.DataFile, []byte) error) (_ *tablepb.Fragment, err error) {
 	d := &draft{plan: p, schema: base.schema, format: datafile.Format(base.manifest.DataFormat.GetVersion()), keys: slices.Sorted(maps.Keys(p.added))}
 	if d.bases, d.rows, err = p.gatherBases(ctx, base, d.keys); err != nil || d.rows == 0 {
 		return nil, err
 	}
+	if d.writer, err = datafile.NewWriter(d.format); err != nil {
+		return nil, err
+	}
+	var weight weights
 	for _, f := range p.merged {
 		own, err := f.liveWeights(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for field := range own {
-			d.weight[field] += own[field]
+			weight[field] += own[field]
 		}
 	}
-	bounds := []int{idField, basesField}
-	if sum(d.weight[:]) > splitAbove {
-		bounds = []int{idField, locationField, basesField}
+	bounds, largest := []int{idField, basesField}, sum(weight[:])
+	if largest > splitAbove {
+		bounds, largest = []int{idField, locationField, basesField}, max(sum(weight[:locationField]), sum(weight[locationField:]))
 	}
+	d.writer.Grow(int(largest))
 
 	entry := &tablepb.Fragment{PhysicalRows: uint64(d.rows)}
 	for i := range len(bounds) - 1 {
@@ -66,19 +71,15 @@ func (p *plan) encode(ctx context.Context, base *snapshot, save func(*tablepb.Da
 // file encodes the string fields from one up to another. The last file also
 // takes base_objects, if any row has some: a field that no file has reads as null.
 func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []byte, error) {
-	w, err := datafile.NewWriter(d.format)
-	if err != nil {
-		return nil, nil, err
-	}
-	w.Grow(int(sum(d.weight[from:to])))
+	d.writer.Reset()
 	for field := from; field < to; field++ {
-		if err := d.column(ctx, w, field); err != nil {
+		if err := d.column(ctx, field); err != nil {
 			return nil, nil, err
 		}
 	}
 	stringColumns := to - from
 	if to == basesField && len(d.bases) > 0 {
-		w.AddLists(d.rows, d.bases)
+		d.writer.AddLists(d.rows, d.bases)
 		to = fieldCount
 	}
 
@@ -86,6 +87,7 @@ func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []by
 	file.FileMajorVersion, file.FileMinorVersion = d.format.Numbers()
 	fields := make([][]byte, to-from)
 	for i, field := range d.schema[from:to] {
+		var err error
 		if fields[i], err = proto.Marshal(field); err != nil {
 			return nil, nil, err
 		}
@@ -93,7 +95,7 @@ func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []by
 			file.Fields, file.ColumnIndices = append(file.Fields, field.Id), append(file.ColumnIndices, int32(len(file.Fields)))
 		}
 	}
-	data := w.Finish(d.rows, fields)
+	data := d.writer.Finish(d.rows, fields)
 	file.FileSizeBytes = uint64(len(data))
 	return file, data, checkReadable(ctx, data, stringColumns)
 }
@@ -103,30 +105,27 @@ func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []by
 func checkReadable(ctx context.Context, data []byte, columns int) error {
 	file, err := datafile.Parse(data)
 	for i := 0; i < columns && err == nil; i++ {
-		var column *datafile.Column
-		if column, err = file.Read(ctx, i, 0, file.Rows()); err == nil {
-			err = column.Each(func(int, []byte) error { return nil })
-		}
+		err = file.Each(ctx, i, func(int, []byte) error { return nil })
 	}
 	return err
 }
 
-func (d *draft) column(ctx context.Context, w *datafile.Writer, field int) error {
+func (d *draft) column(ctx context.Context, field int) error {
 	for _, f := range d.merged {
-		if err := d.copyColumn(ctx, w, f, field); err != nil {
+		if err := d.copyColumn(ctx, f, field); err != nil {
 			return err
 		}
 	}
 	for _, key := range d.keys {
 		row := d.added[key]
 		text := [...]string{storedFromKey(key, d.escaped), row.Kind.String(), row.Location, row.Metadata}[field]
-		w.Add(datafile.Value{Text: text, Valid: text != "" || field == idField})
+		d.writer.Add(datafile.Value{Text: text, Valid: text != "" || field == idField})
 	}
-	w.EndColumn()
+	d.writer.EndColumn()
 	return nil
 }
 
-func (p *plan) copyColumn(ctx context.Context, w *datafile.Writer, f fragment, field int) error {
+func (d *draft) copyColumn(ctx context.Context, f fragment, field int) error {
 	x, err := f.index(ctx)
 	if err != nil {
 		return err
@@ -138,7 +137,7 @@ func (p *plan) copyColumn(ctx context.Context, w *datafile.Writer, f fragment, f
 		value := datafile.Value{Valid: true}
 		switch {
 		case field == idField:
-			value.Text = storedFromKey(x.key(row), p.escaped)
+			value.Text = storedFromKey(x.key(row), d.escaped)
 		case field == typeField && x.kinds[row] != other:
 			value.Text = x.kinds[row].String()
 		default:
@@ -146,7 +145,7 @@ func (p *plan) copyColumn(ctx context.Context, w *datafile.Writer, f fragment, f
 				return err
 			}
 		}
-		w.Add(value)
+		d.writer.Add(value)
 	}
 	return nil
 }

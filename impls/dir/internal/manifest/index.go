@@ -75,25 +75,20 @@ func loadIndex(ctx context.Context, s *segment) (*index, error) {
 	return x, nil
 }
 
-func (x *index) load(ctx context.Context, s *segment, field int) error {
-	column, err := s.columns[field].read(ctx, 0, s.count)
-	if err != nil {
-		return err
+func (x *index) load(ctx context.Context, s *segment, field int) (err error) {
+	switch field {
+	case idField:
+		return x.loadKeys(ctx, s)
+	case typeField:
+		err = s.columns[field].each(ctx, func(row int, text []byte) error {
+			x.kinds[row] = parseKind(text)
+			return nil
+		})
+		if err != nil || !slices.Contains(x.kinds, other) {
+			return err // The kinds say all that the column does.
+		}
 	}
-	if field == idField {
-		return x.loadKeys(s, column)
-	}
-	if field != typeField {
-		x.columns[field] = column
-		return nil
-	}
-	err = column.Each(func(row int, text []byte) error {
-		x.kinds[row] = parseKind(text)
-		return nil
-	})
-	if slices.Contains(x.kinds, other) {
-		x.columns[field] = column
-	}
+	x.columns[field], err = s.columns[field].read(ctx, 0, s.count)
 	return err
 }
 
@@ -101,12 +96,12 @@ func (x *index) load(ctx context.Context, s *segment, field int) error {
 // be. Distinct strings don't compress that far.
 const keyGrowth = 64
 
-func (x *index) loadKeys(s *segment, ids *datafile.Column) error {
+func (x *index) loadKeys(ctx context.Context, s *segment) error {
 	var keys strings.Builder
 	x.ends = make([]uint32, 0, s.count)
-	err := ids.Each(func(row int, id []byte) error {
-		if row == scanAbove {
-			keys.Grow(keys.Len() / row * (s.count - row) / 4 * 5) // the rest are probably much like the first
+	err := s.columns[idField].each(ctx, func(row int, id []byte) error {
+		if row == s.count/8 {
+			keys.Grow(8 * keys.Len()) // The rest are probably much like the first eighth.
 		}
 		keys.Write(s.keyOf(id))
 		if int64(keys.Len()) > min(s.size*keyGrowth+1<<20, math.MaxInt32) {

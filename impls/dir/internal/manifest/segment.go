@@ -51,6 +51,13 @@ func (c column) read(ctx context.Context, start, end int) (*datafile.Column, err
 	return c.file.Read(ctx, c.number, start, end)
 }
 
+func (c column) each(ctx context.Context, visit func(row int, value []byte) error) error {
+	if c.file == nil {
+		return nil
+	}
+	return c.file.Each(ctx, c.number, visit)
+}
+
 func dataKey(d table.Dataset, file *tablepb.DataFile) string {
 	return d.Key(table.DataFolder + "/" + file.Path)
 }
