@@ -129,6 +129,9 @@ func (c *Call) value() reflect.Value { return reflect.ValueOf(c.Request).Elem() 
 // addHeaders goes in key order, so that two spellings of a name always have the
 // same winner.
 func addHeaders(headers, entries map[string]string) {
+	if len(entries) == 0 {
+		return
+	}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if name, ok := contextkey.HeaderName(key); ok {
 			headers[name] = entries[key]

@@ -29,8 +29,13 @@ const fileScheme = "file"
 // schemeAliases maps Hadoop's schemes to those that Lance opens.
 var schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3", "gcs": "gs", "abfs": "abfss"}
 
-// schemePattern needs two letters, since one is a Windows drive.
-var schemePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:`)
+// cutScheme splits a URL at its first colon. A scheme needs two characters, since
+// one is a Windows drive.
+func cutScheme(s string) (scheme, rest string, ok bool) {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	scheme, rest, ok = strings.Cut(s, ":")
+	return scheme, rest, ok && len(scheme) > 1 && strings.Contains(letters, scheme[:1]) && strings.Trim(scheme, letters+"0123456789+.-") == ""
+}
 
 // hostPattern allows a port, and a container before an "@", but no password.
 var hostPattern = regexp.MustCompile(`^([^\pZ:@]*@)?(\[[0-9A-Fa-f:.]+\]|[^\pZ:@]*)(:[0-9]+)?$`)
@@ -45,11 +50,11 @@ func ParseLocation(s string) (Location, error) {
 		err error
 	)
 	trimmed := strings.TrimSpace(s)
-	switch scheme := schemePattern.FindString(trimmed); {
+	switch scheme, rest, isURL := cutScheme(trimmed); {
 	case trimmed == "":
 		return Location{}, fault.Invalid("the location is empty")
-	case scheme != "":
-		l, err = parseURL(strings.ToLower(scheme[:len(scheme)-1]), trimmed[len(scheme):])
+	case isURL:
+		l, err = parseURL(strings.ToLower(scheme), rest)
 	case trimmed != strings.Trim(s, "\r\n"):
 		return Location{}, fault.Invalid("the path %q starts or ends with a space; if that is meant, write a file:// URL with %%20", s)
 	default:
@@ -68,7 +73,8 @@ func ParseLocation(s string) (Location, error) {
 // place from any working directory.
 func IsAbs(s string) bool {
 	s = strings.TrimSpace(s)
-	return strings.HasPrefix(s, "/") || hasDrive(s) || filepath.IsAbs(s) || schemePattern.MatchString(s)
+	_, _, isURL := cutScheme(s)
+	return isURL || strings.HasPrefix(s, "/") || hasDrive(s) || filepath.IsAbs(s)
 }
 
 func hasDrive(s string) bool {
@@ -138,6 +144,9 @@ func parseURL(scheme, rest string) (Location, error) {
 // unescape decodes percent escapes. Unlike net/url, and like Lance, it keeps a
 // "%" that starts none.
 func unescape(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
 	var b strings.Builder
 	for i := 0; i < len(s); i++ {
 		c := s[i]

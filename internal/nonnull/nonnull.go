@@ -24,10 +24,11 @@ func Fill(v reflect.Value) {
 	}
 }
 
-func requiredFields(t reflect.Type) (indices []int) {
+func requiredFields(t reflect.Type) []int {
 	if known, ok := required.Load(t); ok {
 		return known.([]int)
 	}
+	var indices []int
 	for field := range t.Fields() {
 		kind := field.Type.Kind()
 		if (kind == reflect.Slice || kind == reflect.Map) && !strings.Contains(field.Tag.Get("json"), ",") {

@@ -41,6 +41,17 @@ func (a *attempt) mayHaveArrived() bool {
 	return a.started && (a.connected.Load() || !a.dialing.Load())
 }
 
+// trace has a write's connections reported. A read may be repeated wherever it got to.
+func (a *attempt) trace(ctx context.Context) context.Context {
+	if a.request.isRead() {
+		return ctx
+	}
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { a.dialing.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { a.connected.Store(true) },
+	})
+}
+
 func (a *attempt) prepare(ctx context.Context) {
 	c, r := a.client, a.request
 	a.outgoing, a.err = http.NewRequestWithContext(ctx, r.Method, c.endpoint+r.Path, bytes.NewReader(r.Body))
@@ -81,10 +92,7 @@ func (a *attempt) run() {
 		return
 	}
 	watch := newWatchdog(ctx, c.settings.ReadTimeout)
-	req := a.outgoing.WithContext(httptrace.WithClientTrace(watch.ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { a.dialing.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { a.connected.Store(true) },
-	}))
+	req := a.outgoing.WithContext(a.trace(watch.ctx))
 	if r.Stream != nil {
 		body := &upload{source: r.Stream, watch: watch}
 		defer body.Close()

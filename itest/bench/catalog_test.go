@@ -15,6 +15,7 @@ import (
 	"github.com/lancens/lancens"
 	_ "github.com/lancens/lancens/impls/dir"
 	"github.com/lancens/lancens/internal/expect"
+	"github.com/lancens/lancens/itest/internal/proc"
 	"github.com/lancens/lancens/itest/internal/python"
 )
 
@@ -54,10 +55,18 @@ func (s shape) scattered(i int) []string {
 	return s.id((i + 1) * prime % s.tables)
 }
 
+// scratch returns a folder that is removed only after the whole run. For minutes
+// after a mass deletion, ext4 without a journal steps over each freed inode
+// whenever it creates a file, and the next benchmark would time that.
+func scratch(b *testing.B) string {
+	b.Helper()
+	return proc.TempDir(b)
+}
+
 // seed has Lance write a catalog, and returns its root.
 func (s shape) seed(b *testing.B) string {
 	b.Helper()
-	root, lance := b.TempDir(), python.Pylance.Start(b, catalogScript)
+	root, lance := scratch(b), python.Pylance.Start(b, catalogScript)
 	defer lance.Kill()
 	lance.Call(b, "seed", python.Args{
 		"root": root, "tables": s.tables, "share": s.share,
@@ -68,7 +77,7 @@ func (s shape) seed(b *testing.B) string {
 
 func copyFolder(b *testing.B, folder string) string {
 	b.Helper()
-	twin := b.TempDir()
+	twin := scratch(b)
 	if err := os.CopyFS(twin, os.DirFS(folder)); err != nil {
 		b.Fatal(err)
 	}

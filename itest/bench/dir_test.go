@@ -36,7 +36,7 @@ func BenchmarkDir(b *testing.B) {
 // that we wrote as on a copy that it has rewritten. Table 0 is the last of scattered.
 func compareLancesReads(b *testing.B, s shape, root string) {
 	b.Helper()
-	rewritten := b.TempDir()
+	rewritten := scratch(b)
 	if err := os.CopyFS(filepath.Join(rewritten, "__manifest"), os.DirFS(filepath.Join(root, "__manifest"))); err != nil {
 		b.Fatal(err)
 	}

@@ -51,7 +51,7 @@ func BenchmarkIceberg(b *testing.B) {
 			"schema": {"type": "struct", "fields": [{"id": 1, "name": "x", "required": false, "type": "long"}]}}`, name, s.Path("data/"+name), format)
 	})
 	v.compareLists(b)
-	v.compareDescribe(b, "/v1/namespaces/n/tables/t0000")
+	v.compareDescribe(b, "/v1/namespaces/n/tables/t0000?snapshots=refs")
 }
 
 // BenchmarkPolaris runs on the fake, in this process. Both sides leave out the

@@ -82,7 +82,7 @@ func BenchmarkWideCatalog(b *testing.B) {
 
 	atTwoSizes(b, "root folders", 1000, func(b *testing.B, folders int) {
 		b.Helper()
-		s, root := shape{tables: folders}, b.TempDir()
+		s, root := shape{tables: folders}, scratch(b)
 		for i := range folders {
 			if err := storage.Local(root).Put(fsync.Volatile(b.Context()), s.id(i)[0]+".lance/"+table.ReservedMarker, []byte("reserved")); err != nil {
 				b.Fatal(err)
@@ -113,7 +113,7 @@ func age(b *testing.B, folder string, n int) {
 func BenchmarkWideCascade(b *testing.B) {
 	atTwoSizes(b, "tables", 1000, func(b *testing.B, tables int) {
 		b.Helper()
-		root, space := b.TempDir(), always(request{"id": []string{"doomed"}})
+		root, space := scratch(b), always(request{"id": []string{"doomed"}})
 		ours := ourClient(b, rowsOnly(root))
 		var operations []request
 		for i := range tables {
