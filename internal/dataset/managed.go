@@ -70,7 +70,7 @@ func (t Table) stagedKey(b branch, manifestPath string) (string, error) {
 // publish checks a staged manifest and makes it the requested version. It is no
 // error if that version has these very bytes already.
 func (t Table) publish(ctx context.Context, b branch, req *lancens.CreateTableVersionRequest, file []byte) (table.Version, error) {
-	m, err := table.Summarize(file)
+	m, err := table.Decode(file)
 	switch {
 	case err != nil:
 		return table.Version{}, invalid("manifest_path: %w", err)

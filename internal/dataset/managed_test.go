@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/lancens/lancens"
@@ -30,11 +31,13 @@ func TestOnlyAStagedManifestOfTheNextVersionIsCommitted(t *testing.T) {
 	file := expect.Must(f.files.Store.Get(f.ctx, good.ManifestPath[len("a/t/"):]))
 	expect.Must(0, f.files.Store.Put(f.ctx, "outside", file))
 	expect.Must(0, f.files.Store.Put(f.ctx, "tree/b/_versions/staged", file))
+	// Only a decoder that enters each fragment sees that a file's name is not UTF-8.
+	expect.Must(0, f.files.Store.Put(f.ctx, "_versions/garbled", bytes.ReplaceAll(file, []byte(".lance"), []byte(".lanc\xff"))))
 	expect.Must(0, f.files.Store.Put(f.ctx, "_versions/text", []byte("hello")))
 	expect.Must(0, f.files.Store.Put(f.ctx, "_versions/old", expect.Must(f.files.Store.Get(f.ctx, f.files.ManifestKey(table.Version{Number: 1})))))
 	for _, path := range []string{
 		"a/t/outside", "a/t/_versions/../outside", "a/t/_versions/..", "a/t/_versions/", "a/t2/_versions/x", "a/t/tree/b/_versions/staged",
-		"a/t/_versions/text", "a/t/_versions/old", "a/t/_versions/missing", "a/t/" + f.files.ManifestKey(table.Version{Number: 2}),
+		"a/t/_versions/garbled", "a/t/_versions/text", "a/t/_versions/old", "a/t/_versions/missing", "a/t/" + f.files.ManifestKey(table.Version{Number: 2}),
 	} {
 		f.refused(&lancens.CreateTableVersionRequest{ID: id, Version: 3, ManifestPath: path}, lancens.ErrInvalidInput)
 	}
