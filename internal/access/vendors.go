@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -38,7 +39,10 @@ type vendors struct {
 	mu       sync.Mutex
 	byScheme map[string]vending.Vendor
 
-	cache *lru.Cache[grantKey, *credentials] // nil if disabled
+	// Credentials wait in pending until they have been vended, so that failures
+	// push no good ones out of the cache.
+	pending map[grantKey]*credentials
+	cache   *lru.Cache[grantKey, *credentials] // nil if disabled
 }
 
 // credentials are vended storage options, which expire when they may no longer
@@ -59,6 +63,7 @@ func newVendors(cfg *lancens.Config) (*vendors, error) {
 		salt:       cfg.String(keyAPIKeySalt),
 		apiKeys:    apiKeys(cfg),
 		byScheme:   map[string]vending.Vendor{},
+		pending:    map[grantKey]*credentials{},
 	}
 	var err error
 	if cfg.Bool(keyCache) {
@@ -108,7 +113,7 @@ func (v *vendors) vend(ctx context.Context, r Request) (map[string]string, error
 	if err != nil {
 		return nil, err
 	}
-	return v.cached(grant).GetWith(ctx, func(ctx context.Context) (map[string]string, time.Time, error) {
+	fetch := func(ctx context.Context) (map[string]string, time.Time, error) {
 		fresh, err := vendor.Vend(ctx, grant)
 		if err != nil {
 			return nil, time.Time{}, err
@@ -118,23 +123,33 @@ func (v *vendors) vend(ctx context.Context, r Request) (map[string]string, error
 			reuse = 0
 		}
 		return withExpiry(fresh.Options, fresh.Expires), time.Now().Add(reuse), nil
-	})
+	}
+	if v.cache == nil {
+		options, _, err := fetch(ctx)
+		return options, err
+	}
+	return v.cached(ctx, grantKey{grant.Location, grant.Permission, sha256.Sum256([]byte(grant.Token))}, fetch)
 }
 
-// cached returns the credentials that all callers with this grant share.
-func (v *vendors) cached(grant vending.Grant) *credentials {
-	if v.cache == nil {
-		return new(credentials)
-	}
-	key := grantKey{grant.Location, grant.Permission, sha256.Sum256([]byte(grant.Token))}
+// cached returns the credentials that all callers with one grant share.
+func (v *vendors) cached(ctx context.Context, key grantKey, fetch expiring.Fetch[map[string]string]) (map[string]string, error) {
 	v.mu.Lock()
-	defer v.mu.Unlock()
 	shared, ok := v.cache.Get(key)
 	if !ok {
-		shared = new(credentials)
-		v.cache.Add(key, shared)
+		shared = cmp.Or(v.pending[key], new(credentials))
+		v.pending[key] = shared
 	}
-	return shared
+	v.mu.Unlock()
+	return shared.GetWith(ctx, func(ctx context.Context) (map[string]string, time.Time, error) {
+		options, until, err := fetch(ctx)
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		delete(v.pending, key)
+		if err == nil {
+			v.cache.Add(key, shared)
+		}
+		return options, until, err
+	})
 }
 
 // grant decides what a caller's credentials may do.

@@ -139,6 +139,22 @@ func TestTheCacheIsBounded(t *testing.T) {
 	})
 }
 
+func TestFailuresEvictNoCredentials(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := connect(t, options{"credential_vendor.enabled": "true"})
+		expect.Call(vend(t.Context(), a, "fake://b/good", lancens.Identity{})).OK(t)
+		var wg sync.WaitGroup
+		for i := range 5000 {
+			wg.Go(func() {
+				_, _ = vend(t.Context(), a, "fake://b/"+strconv.Itoa(i), lancens.Identity{AuthToken: "outage"})
+			})
+		}
+		wg.Wait()
+		expect.Call(vend(t.Context(), a, "fake://b/good", lancens.Identity{})).OK(t)
+		expect.Equal(t, vendorCalls.Load(), 5001)
+	})
+}
+
 func TestVendingFailsClosed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := connect(t, options{"credential_vendor.enabled": "true", "vend_input_storage_options": "true"})
