@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
 
 	"github.com/lancens/lancens"
-	_ "github.com/lancens/lancens/impls/iceberg"
+	"github.com/lancens/lancens/impls/iceberg"
 )
 
 func Example() {
@@ -26,4 +28,26 @@ func Example() {
 	root, _ := ns.ListNamespaces(ctx, &lancens.ListNamespacesRequest{})
 	fmt.Println(root.Namespaces)
 	// Output: [archive lake]
+}
+
+func ExampleConnect() {
+	// Only its own client trusts this server's certificate.
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"namespaces": [["ml"]]}`)
+	}))
+	defer server.Close()
+
+	ctx := context.Background()
+	ns, err := iceberg.Connect(ctx, server.Client(), map[string]string{"endpoint": server.URL})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer ns.Close()
+
+	lake, err := ns.ListNamespaces(ctx, &lancens.ListNamespacesRequest{ID: []string{"lake"}})
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(lake.Namespaces)
+	// Output: [ml]
 }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/lancens/lancens"
@@ -21,13 +22,24 @@ import (
 	"github.com/lancens/lancens/internal/icebergrest"
 )
 
-func init() {
-	lancens.Register(icebergrest.Kind(lancens.Kind{
+func init() { lancens.Register(kind(nil)) }
+
+// Connect is [lancens.Connect] over the caller's own HTTP client, whose pool,
+// proxy and TLS settings then apply. The tls.* properties must be unset. Closing
+// the connection leaves the HTTP client open.
+func Connect(ctx context.Context, client *http.Client, properties map[string]string, options ...lancens.Option) (*lancens.Client, error) {
+	return kind(client).Connect(ctx, properties, options...)
+}
+
+func kind(client *http.Client) lancens.Kind {
+	return icebergrest.Kind(lancens.Kind{
 		Name:       "iceberg",
 		Summary:    "An Iceberg REST catalog",
 		Properties: properties,
 		Example:    map[string]string{keyEndpoint: "http://localhost:8181", keyWarehouse: "lake"},
-	}, open))
+	}, func(ctx context.Context, cfg *lancens.Config) (*catalog.Catalog, error) {
+		return open(ctx, cfg, client)
+	})
 }
 
 type driver struct {
@@ -35,11 +47,12 @@ type driver struct {
 	warehouses []string
 }
 
-func open(ctx context.Context, cfg *lancens.Config) (*catalog.Catalog, error) {
+func open(ctx context.Context, cfg *lancens.Config, own *http.Client) (*catalog.Catalog, error) {
 	settings, err := readSettings(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
+	settings.HTTPClient = own
 	warehouses := readWarehouses(cfg)
 	client, err := icebergrest.New(cfg, settings, icebergrest.Options{Prefix: cfg.String(keyPrefix), Warehouses: warehouses})
 	if err != nil {

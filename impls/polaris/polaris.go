@@ -25,8 +25,17 @@ const (
 	realmHeader   = "Polaris-Realm"
 )
 
-func init() {
-	lancens.Register(icebergrest.Kind(lancens.Kind{
+func init() { lancens.Register(kind(nil)) }
+
+// Connect is [lancens.Connect] over the caller's own HTTP client, whose pool,
+// proxy and TLS settings then apply. The tls.* properties must be unset. Closing
+// the connection leaves the HTTP client open.
+func Connect(ctx context.Context, client *http.Client, properties map[string]string, options ...lancens.Option) (*lancens.Client, error) {
+	return kind(client).Connect(ctx, properties, options...)
+}
+
+func kind(client *http.Client) lancens.Kind {
+	return icebergrest.Kind(lancens.Kind{
 		Name:    "polaris",
 		Summary: "Apache Polaris",
 		Properties: transport.Properties(
@@ -42,13 +51,15 @@ func init() {
 			lancens.Property{Key: transport.KeyReadTimeout, Default: "30000"},
 		),
 		Example: map[string]string{keyEndpoint: "http://localhost:8181", transport.KeyCredential: "id:secret"},
-	}, open))
+	}, func(_ context.Context, cfg *lancens.Config) (*catalog.Catalog, error) { return open(cfg, client) })
 }
 
 type driver struct{ *icebergrest.Client }
 
-func open(_ context.Context, cfg *lancens.Config) (*catalog.Catalog, error) {
-	client, err := icebergrest.New(cfg, readSettings(cfg), icebergrest.Options{Base: catalogAPI})
+func open(cfg *lancens.Config, own *http.Client) (*catalog.Catalog, error) {
+	settings := readSettings(cfg)
+	settings.HTTPClient = own
+	client, err := icebergrest.New(cfg, settings, icebergrest.Options{Base: catalogAPI})
 	if err != nil {
 		return nil, err
 	}
