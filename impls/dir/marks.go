@@ -11,13 +11,15 @@ import (
 )
 
 // A folder NAME.lance is a table by itself, unless it holds a mark: the file
-// .lance-deregistered. Rows change atomically and marks don't, so each write
-// orders the two in the way that leaves no table behind if it stops halfway:
+// .lance-deregistered. Rows change atomically and marks don't, so each write has
+// its own order of the two:
 //
-//	write               before the commit    after it               if it fails
-//	deregister, drop    hide                 mark, if not its own   undoMarks
-//	rename, overwrite   -                    markLater              -
-//	register as NAME    -                    showIfNamed            -
+//	write                        before the commit   after it               if it surely failed
+//	deregister, drop             hide                mark, if not its own   undoMarks
+//	overwrite of a row           the same
+//	overwrite of a bare folder   -                   markLater              -
+//	rename from NAME             -                   markLater              -
+//	register or rename to NAME   -                   showIfNamed            -
 //
 // A drop then deletes the files, and the mark last. Creating a mark is atomic, so
 // it also decides which of two calls has removed a table that has no row.

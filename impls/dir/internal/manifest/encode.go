@@ -13,7 +13,7 @@ import (
 )
 
 // splitAbove is the weight above which a fragment is written as two files, one
-// after the other, so that only a part of it is in memory at a time.
+// after the other, so that a compaction has only a part of it in memory at a time.
 const splitAbove = 16 << 20
 
 // A draft is the new fragment of a plan, on its way into files.
