@@ -32,13 +32,21 @@ var schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3", "gcs": "gs", "ab
 // cutScheme splits a URL at its first colon. A scheme needs two characters, since
 // one is a Windows drive.
 func cutScheme(s string) (scheme, rest string, ok bool) {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	scheme, rest, ok = strings.Cut(s, ":")
-	return scheme, rest, ok && len(scheme) > 1 && strings.Contains(letters, scheme[:1]) && strings.Trim(scheme, letters+"0123456789+.-") == ""
+	foreign := func(r rune) bool { return !isLetter(r) && (r < '0' || r > '9') && r != '+' && r != '.' && r != '-' }
+	return scheme, rest, ok && len(scheme) > 1 && isLetter(rune(scheme[0])) && !strings.ContainsFunc(scheme, foreign)
 }
+
+func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
 
 // hostPattern allows a port, and a container before an "@", but no password.
 var hostPattern = regexp.MustCompile(`^([^\pZ:@]*@)?(\[[0-9A-Fa-f:.]+\]|[^\pZ:@]*)(:[0-9]+)?$`)
+
+// isHost spares a bucket's plain name the pattern, which is most of a parse.
+func isHost(s string) bool {
+	special := func(r rune) bool { return r == ':' || r == '@' || r == ' ' || r >= utf8.RuneSelf }
+	return !strings.ContainsFunc(s, special) || hostPattern.MatchString(s)
+}
 
 // ParseLocation reads a path or a URL as Lance does. A path is literal, and may
 // be relative to the working directory or start with "~". A URL is
@@ -78,7 +86,7 @@ func IsAbs(s string) bool {
 }
 
 func hasDrive(s string) bool {
-	return len(s) > 2 && 'a' <= s[0]|0x20 && s[0]|0x20 <= 'z' && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
+	return len(s) > 2 && isLetter(rune(s[0])) && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
 }
 
 func parsePath(s string) (Location, error) {
@@ -125,7 +133,7 @@ func parseURL(scheme, rest string) (Location, error) {
 	}
 	switch {
 	case scheme != fileScheme:
-		if !hostPattern.MatchString(l.host) {
+		if !isHost(l.host) {
 			return l, fault.Invalid("the host of the %s URL is malformed, or holds a password; put credentials in the storage options", scheme)
 		}
 		if _, needsBucket := packages[l.scheme]; needsBucket && l.host == "" {
