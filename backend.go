@@ -45,7 +45,7 @@ type entry struct {
 // request that sets any other is refused, never ignored.
 //
 // Handle panics if the names or the handler's types do not fit the operation.
-func Handle[Req, Resp any](b *Backend, name string, handler func(context.Context, *Req) (*Resp, error), options ...string) {
+func (b *Backend) Handle[Req, Resp any](name string, handler func(context.Context, *Req) (*Resp, error), options ...string) {
 	if op := mustOperation(name); op.Request != reflect.TypeFor[Req]() || op.Response != reflect.TypeFor[Resp]() {
 		panic(fmt.Sprintf("lancens: %T cannot handle %s", handler, name))
 	}
@@ -127,7 +127,7 @@ func (b *Backend) lookup(op *Operation) entry {
 		if op.Group == GroupRows {
 			reason = "engines work on rows directly on storage; describe the table and open its location with Lance"
 		}
-		return entry{Capability: Capability{Support: Unsupported, Reason: cmp.Or(e.Reason, reason)}}
+		return entry{Support: Unsupported, Reason: cmp.Or(e.Reason, reason)}
 	}
 	return e
 }

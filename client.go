@@ -46,7 +46,7 @@ func (c *Client) Close() error {
 }
 
 // call is the body of every method of [Namespace]. A nil request is an empty one.
-func call[Resp, Req any](ctx context.Context, c *Client, name string, req *Req) (*Resp, error) {
+func (c *Client) call[Resp, Req any](ctx context.Context, name string, req *Req) (*Resp, error) {
 	own := new(Req)
 	if req != nil {
 		*own = *req

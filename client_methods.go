@@ -6,270 +6,270 @@ var _ Namespace = (*Client)(nil)
 
 // CreateNamespace implements [Namespace.CreateNamespace].
 func (c *Client) CreateNamespace(ctx context.Context, req *CreateNamespaceRequest) (*CreateNamespaceResponse, error) {
-	return call[CreateNamespaceResponse](ctx, c, OpCreateNamespace, req)
+	return c.call[CreateNamespaceResponse](ctx, OpCreateNamespace, req)
 }
 
 // ListNamespaces implements [Namespace.ListNamespaces].
 func (c *Client) ListNamespaces(ctx context.Context, req *ListNamespacesRequest) (*ListNamespacesResponse, error) {
-	return call[ListNamespacesResponse](ctx, c, OpListNamespaces, req)
+	return c.call[ListNamespacesResponse](ctx, OpListNamespaces, req)
 }
 
 // DescribeNamespace implements [Namespace.DescribeNamespace].
 func (c *Client) DescribeNamespace(ctx context.Context, req *DescribeNamespaceRequest) (*DescribeNamespaceResponse, error) {
-	return call[DescribeNamespaceResponse](ctx, c, OpDescribeNamespace, req)
+	return c.call[DescribeNamespaceResponse](ctx, OpDescribeNamespace, req)
 }
 
 // NamespaceExists implements [Namespace.NamespaceExists].
 func (c *Client) NamespaceExists(ctx context.Context, req *NamespaceExistsRequest) (*NamespaceExistsResponse, error) {
-	return call[NamespaceExistsResponse](ctx, c, OpNamespaceExists, req)
+	return c.call[NamespaceExistsResponse](ctx, OpNamespaceExists, req)
 }
 
 // DropNamespace implements [Namespace.DropNamespace].
 func (c *Client) DropNamespace(ctx context.Context, req *DropNamespaceRequest) (*DropNamespaceResponse, error) {
-	return call[DropNamespaceResponse](ctx, c, OpDropNamespace, req)
+	return c.call[DropNamespaceResponse](ctx, OpDropNamespace, req)
 }
 
 // DeclareTable implements [Namespace.DeclareTable].
 func (c *Client) DeclareTable(ctx context.Context, req *DeclareTableRequest) (*DeclareTableResponse, error) {
-	return call[DeclareTableResponse](ctx, c, OpDeclareTable, req)
+	return c.call[DeclareTableResponse](ctx, OpDeclareTable, req)
 }
 
 // RegisterTable implements [Namespace.RegisterTable].
 func (c *Client) RegisterTable(ctx context.Context, req *RegisterTableRequest) (*RegisterTableResponse, error) {
-	return call[RegisterTableResponse](ctx, c, OpRegisterTable, req)
+	return c.call[RegisterTableResponse](ctx, OpRegisterTable, req)
 }
 
 // DescribeTable implements [Namespace.DescribeTable].
 func (c *Client) DescribeTable(ctx context.Context, req *DescribeTableRequest) (*DescribeTableResponse, error) {
-	return call[DescribeTableResponse](ctx, c, OpDescribeTable, req)
+	return c.call[DescribeTableResponse](ctx, OpDescribeTable, req)
 }
 
 // TableExists implements [Namespace.TableExists].
 func (c *Client) TableExists(ctx context.Context, req *TableExistsRequest) (*TableExistsResponse, error) {
-	return call[TableExistsResponse](ctx, c, OpTableExists, req)
+	return c.call[TableExistsResponse](ctx, OpTableExists, req)
 }
 
 // ListTables implements [Namespace.ListTables].
 func (c *Client) ListTables(ctx context.Context, req *ListTablesRequest) (*ListTablesResponse, error) {
-	return call[ListTablesResponse](ctx, c, OpListTables, req)
+	return c.call[ListTablesResponse](ctx, OpListTables, req)
 }
 
 // ListAllTables implements [Namespace.ListAllTables].
 func (c *Client) ListAllTables(ctx context.Context, req *ListTablesRequest) (*ListTablesResponse, error) {
-	return call[ListTablesResponse](ctx, c, OpListAllTables, req)
+	return c.call[ListTablesResponse](ctx, OpListAllTables, req)
 }
 
 // RenameTable implements [Namespace.RenameTable].
 func (c *Client) RenameTable(ctx context.Context, req *RenameTableRequest) (*RenameTableResponse, error) {
-	return call[RenameTableResponse](ctx, c, OpRenameTable, req)
+	return c.call[RenameTableResponse](ctx, OpRenameTable, req)
 }
 
 // DeregisterTable implements [Namespace.DeregisterTable].
 func (c *Client) DeregisterTable(ctx context.Context, req *DeregisterTableRequest) (*DeregisterTableResponse, error) {
-	return call[DeregisterTableResponse](ctx, c, OpDeregisterTable, req)
+	return c.call[DeregisterTableResponse](ctx, OpDeregisterTable, req)
 }
 
 // DropTable implements [Namespace.DropTable].
 func (c *Client) DropTable(ctx context.Context, req *DropTableRequest) (*DropTableResponse, error) {
-	return call[DropTableResponse](ctx, c, OpDropTable, req)
+	return c.call[DropTableResponse](ctx, OpDropTable, req)
 }
 
 // BatchCommitTables implements [Namespace.BatchCommitTables].
 func (c *Client) BatchCommitTables(ctx context.Context, req *BatchCommitTablesRequest) (*BatchCommitTablesResponse, error) {
-	return call[BatchCommitTablesResponse](ctx, c, OpBatchCommitTables, req)
+	return c.call[BatchCommitTablesResponse](ctx, OpBatchCommitTables, req)
 }
 
 // GetTableStats implements [Namespace.GetTableStats].
 func (c *Client) GetTableStats(ctx context.Context, req *GetTableStatsRequest) (*GetTableStatsResponse, error) {
-	return call[GetTableStatsResponse](ctx, c, OpGetTableStats, req)
+	return c.call[GetTableStatsResponse](ctx, OpGetTableStats, req)
 }
 
 // CountTableRows implements [Namespace.CountTableRows].
 func (c *Client) CountTableRows(ctx context.Context, req *CountTableRowsRequest) (*CountTableRowsResponse, error) {
-	return call[CountTableRowsResponse](ctx, c, OpCountTableRows, req)
+	return c.call[CountTableRowsResponse](ctx, OpCountTableRows, req)
 }
 
 // ListTableVersions implements [Namespace.ListTableVersions].
 func (c *Client) ListTableVersions(ctx context.Context, req *ListTableVersionsRequest) (*ListTableVersionsResponse, error) {
-	return call[ListTableVersionsResponse](ctx, c, OpListTableVersions, req)
+	return c.call[ListTableVersionsResponse](ctx, OpListTableVersions, req)
 }
 
 // DescribeTableVersion implements [Namespace.DescribeTableVersion].
 func (c *Client) DescribeTableVersion(ctx context.Context, req *DescribeTableVersionRequest) (*DescribeTableVersionResponse, error) {
-	return call[DescribeTableVersionResponse](ctx, c, OpDescribeTableVersion, req)
+	return c.call[DescribeTableVersionResponse](ctx, OpDescribeTableVersion, req)
 }
 
 // ListTableTags implements [Namespace.ListTableTags].
 func (c *Client) ListTableTags(ctx context.Context, req *ListTableTagsRequest) (*ListTableTagsResponse, error) {
-	return call[ListTableTagsResponse](ctx, c, OpListTableTags, req)
+	return c.call[ListTableTagsResponse](ctx, OpListTableTags, req)
 }
 
 // GetTableTagVersion implements [Namespace.GetTableTagVersion].
 func (c *Client) GetTableTagVersion(ctx context.Context, req *GetTableTagVersionRequest) (*GetTableTagVersionResponse, error) {
-	return call[GetTableTagVersionResponse](ctx, c, OpGetTableTagVersion, req)
+	return c.call[GetTableTagVersionResponse](ctx, OpGetTableTagVersion, req)
 }
 
 // ListTableBranches implements [Namespace.ListTableBranches].
 func (c *Client) ListTableBranches(ctx context.Context, req *ListTableBranchesRequest) (*ListTableBranchesResponse, error) {
-	return call[ListTableBranchesResponse](ctx, c, OpListTableBranches, req)
+	return c.call[ListTableBranchesResponse](ctx, OpListTableBranches, req)
 }
 
 // ListTableIndices implements [Namespace.ListTableIndices].
 func (c *Client) ListTableIndices(ctx context.Context, req *ListTableIndicesRequest) (*ListTableIndicesResponse, error) {
-	return call[ListTableIndicesResponse](ctx, c, OpListTableIndices, req)
+	return c.call[ListTableIndicesResponse](ctx, OpListTableIndices, req)
 }
 
 // DescribeTransaction implements [Namespace.DescribeTransaction].
 func (c *Client) DescribeTransaction(ctx context.Context, req *DescribeTransactionRequest) (*DescribeTransactionResponse, error) {
-	return call[DescribeTransactionResponse](ctx, c, OpDescribeTransaction, req)
+	return c.call[DescribeTransactionResponse](ctx, OpDescribeTransaction, req)
 }
 
 // CreateTableVersion implements [Namespace.CreateTableVersion].
 func (c *Client) CreateTableVersion(ctx context.Context, req *CreateTableVersionRequest) (*CreateTableVersionResponse, error) {
-	return call[CreateTableVersionResponse](ctx, c, OpCreateTableVersion, req)
+	return c.call[CreateTableVersionResponse](ctx, OpCreateTableVersion, req)
 }
 
 // BatchCreateTableVersions implements [Namespace.BatchCreateTableVersions].
 func (c *Client) BatchCreateTableVersions(ctx context.Context, req *BatchCreateTableVersionsRequest) (*BatchCreateTableVersionsResponse, error) {
-	return call[BatchCreateTableVersionsResponse](ctx, c, OpBatchCreateTableVersions, req)
+	return c.call[BatchCreateTableVersionsResponse](ctx, OpBatchCreateTableVersions, req)
 }
 
 // BatchDeleteTableVersions implements [Namespace.BatchDeleteTableVersions].
 func (c *Client) BatchDeleteTableVersions(ctx context.Context, req *BatchDeleteTableVersionsRequest) (*BatchDeleteTableVersionsResponse, error) {
-	return call[BatchDeleteTableVersionsResponse](ctx, c, OpBatchDeleteTableVersions, req)
+	return c.call[BatchDeleteTableVersionsResponse](ctx, OpBatchDeleteTableVersions, req)
 }
 
 // RestoreTable implements [Namespace.RestoreTable].
 func (c *Client) RestoreTable(ctx context.Context, req *RestoreTableRequest) (*RestoreTableResponse, error) {
-	return call[RestoreTableResponse](ctx, c, OpRestoreTable, req)
+	return c.call[RestoreTableResponse](ctx, OpRestoreTable, req)
 }
 
 // CreateTableTag implements [Namespace.CreateTableTag].
 func (c *Client) CreateTableTag(ctx context.Context, req *CreateTableTagRequest) (*CreateTableTagResponse, error) {
-	return call[CreateTableTagResponse](ctx, c, OpCreateTableTag, req)
+	return c.call[CreateTableTagResponse](ctx, OpCreateTableTag, req)
 }
 
 // UpdateTableTag implements [Namespace.UpdateTableTag].
 func (c *Client) UpdateTableTag(ctx context.Context, req *UpdateTableTagRequest) (*UpdateTableTagResponse, error) {
-	return call[UpdateTableTagResponse](ctx, c, OpUpdateTableTag, req)
+	return c.call[UpdateTableTagResponse](ctx, OpUpdateTableTag, req)
 }
 
 // DeleteTableTag implements [Namespace.DeleteTableTag].
 func (c *Client) DeleteTableTag(ctx context.Context, req *DeleteTableTagRequest) (*DeleteTableTagResponse, error) {
-	return call[DeleteTableTagResponse](ctx, c, OpDeleteTableTag, req)
+	return c.call[DeleteTableTagResponse](ctx, OpDeleteTableTag, req)
 }
 
 // CreateTableBranch implements [Namespace.CreateTableBranch].
 func (c *Client) CreateTableBranch(ctx context.Context, req *CreateTableBranchRequest) (*CreateTableBranchResponse, error) {
-	return call[CreateTableBranchResponse](ctx, c, OpCreateTableBranch, req)
+	return c.call[CreateTableBranchResponse](ctx, OpCreateTableBranch, req)
 }
 
 // DeleteTableBranch implements [Namespace.DeleteTableBranch].
 func (c *Client) DeleteTableBranch(ctx context.Context, req *DeleteTableBranchRequest) (*DeleteTableBranchResponse, error) {
-	return call[DeleteTableBranchResponse](ctx, c, OpDeleteTableBranch, req)
+	return c.call[DeleteTableBranchResponse](ctx, OpDeleteTableBranch, req)
 }
 
 // AlterTableAddColumns implements [Namespace.AlterTableAddColumns].
 func (c *Client) AlterTableAddColumns(ctx context.Context, req *AlterTableAddColumnsRequest) (*AlterTableAddColumnsResponse, error) {
-	return call[AlterTableAddColumnsResponse](ctx, c, OpAlterTableAddColumns, req)
+	return c.call[AlterTableAddColumnsResponse](ctx, OpAlterTableAddColumns, req)
 }
 
 // AlterTableAlterColumns implements [Namespace.AlterTableAlterColumns].
 func (c *Client) AlterTableAlterColumns(ctx context.Context, req *AlterTableAlterColumnsRequest) (*AlterTableAlterColumnsResponse, error) {
-	return call[AlterTableAlterColumnsResponse](ctx, c, OpAlterTableAlterColumns, req)
+	return c.call[AlterTableAlterColumnsResponse](ctx, OpAlterTableAlterColumns, req)
 }
 
 // AlterTableDropColumns implements [Namespace.AlterTableDropColumns].
 func (c *Client) AlterTableDropColumns(ctx context.Context, req *AlterTableDropColumnsRequest) (*AlterTableDropColumnsResponse, error) {
-	return call[AlterTableDropColumnsResponse](ctx, c, OpAlterTableDropColumns, req)
+	return c.call[AlterTableDropColumnsResponse](ctx, OpAlterTableDropColumns, req)
 }
 
 // UpdateFieldMetadata implements [Namespace.UpdateFieldMetadata].
 func (c *Client) UpdateFieldMetadata(ctx context.Context, req *UpdateFieldMetadataRequest) (*UpdateFieldMetadataResponse, error) {
-	return call[UpdateFieldMetadataResponse](ctx, c, OpUpdateFieldMetadata, req)
+	return c.call[UpdateFieldMetadataResponse](ctx, OpUpdateFieldMetadata, req)
 }
 
 // UpdateTableSchemaMetadata implements [Namespace.UpdateTableSchemaMetadata].
 func (c *Client) UpdateTableSchemaMetadata(ctx context.Context, req *UpdateTableSchemaMetadataRequest) (*UpdateTableSchemaMetadataResponse, error) {
-	return call[UpdateTableSchemaMetadataResponse](ctx, c, OpUpdateTableSchemaMetadata, req)
+	return c.call[UpdateTableSchemaMetadataResponse](ctx, OpUpdateTableSchemaMetadata, req)
 }
 
 // AlterTransaction implements [Namespace.AlterTransaction].
 func (c *Client) AlterTransaction(ctx context.Context, req *AlterTransactionRequest) (*AlterTransactionResponse, error) {
-	return call[AlterTransactionResponse](ctx, c, OpAlterTransaction, req)
+	return c.call[AlterTransactionResponse](ctx, OpAlterTransaction, req)
 }
 
 // CreateTable implements [Namespace.CreateTable].
 func (c *Client) CreateTable(ctx context.Context, req *CreateTableRequest) (*CreateTableResponse, error) {
-	return call[CreateTableResponse](ctx, c, OpCreateTable, req)
+	return c.call[CreateTableResponse](ctx, OpCreateTable, req)
 }
 
 // InsertIntoTable implements [Namespace.InsertIntoTable].
 func (c *Client) InsertIntoTable(ctx context.Context, req *InsertIntoTableRequest) (*InsertIntoTableResponse, error) {
-	return call[InsertIntoTableResponse](ctx, c, OpInsertIntoTable, req)
+	return c.call[InsertIntoTableResponse](ctx, OpInsertIntoTable, req)
 }
 
 // MergeInsertIntoTable implements [Namespace.MergeInsertIntoTable].
 func (c *Client) MergeInsertIntoTable(ctx context.Context, req *MergeInsertIntoTableRequest) (*MergeInsertIntoTableResponse, error) {
-	return call[MergeInsertIntoTableResponse](ctx, c, OpMergeInsertIntoTable, req)
+	return c.call[MergeInsertIntoTableResponse](ctx, OpMergeInsertIntoTable, req)
 }
 
 // UpdateTable implements [Namespace.UpdateTable].
 func (c *Client) UpdateTable(ctx context.Context, req *UpdateTableRequest) (*UpdateTableResponse, error) {
-	return call[UpdateTableResponse](ctx, c, OpUpdateTable, req)
+	return c.call[UpdateTableResponse](ctx, OpUpdateTable, req)
 }
 
 // DeleteFromTable implements [Namespace.DeleteFromTable].
 func (c *Client) DeleteFromTable(ctx context.Context, req *DeleteFromTableRequest) (*DeleteFromTableResponse, error) {
-	return call[DeleteFromTableResponse](ctx, c, OpDeleteFromTable, req)
+	return c.call[DeleteFromTableResponse](ctx, OpDeleteFromTable, req)
 }
 
 // QueryTable implements [Namespace.QueryTable].
 func (c *Client) QueryTable(ctx context.Context, req *QueryTableRequest) (*QueryTableResponse, error) {
-	return call[QueryTableResponse](ctx, c, OpQueryTable, req)
+	return c.call[QueryTableResponse](ctx, OpQueryTable, req)
 }
 
 // ExplainTableQueryPlan implements [Namespace.ExplainTableQueryPlan].
 func (c *Client) ExplainTableQueryPlan(ctx context.Context, req *ExplainTableQueryPlanRequest) (*ExplainTableQueryPlanResponse, error) {
-	return call[ExplainTableQueryPlanResponse](ctx, c, OpExplainTableQueryPlan, req)
+	return c.call[ExplainTableQueryPlanResponse](ctx, OpExplainTableQueryPlan, req)
 }
 
 // AnalyzeTableQueryPlan implements [Namespace.AnalyzeTableQueryPlan].
 func (c *Client) AnalyzeTableQueryPlan(ctx context.Context, req *AnalyzeTableQueryPlanRequest) (*AnalyzeTableQueryPlanResponse, error) {
-	return call[AnalyzeTableQueryPlanResponse](ctx, c, OpAnalyzeTableQueryPlan, req)
+	return c.call[AnalyzeTableQueryPlanResponse](ctx, OpAnalyzeTableQueryPlan, req)
 }
 
 // CreateTableIndex implements [Namespace.CreateTableIndex].
 func (c *Client) CreateTableIndex(ctx context.Context, req *CreateTableIndexRequest) (*CreateTableIndexResponse, error) {
-	return call[CreateTableIndexResponse](ctx, c, OpCreateTableIndex, req)
+	return c.call[CreateTableIndexResponse](ctx, OpCreateTableIndex, req)
 }
 
 // CreateTableScalarIndex implements [Namespace.CreateTableScalarIndex].
 func (c *Client) CreateTableScalarIndex(ctx context.Context, req *CreateTableIndexRequest) (*CreateTableScalarIndexResponse, error) {
-	return call[CreateTableScalarIndexResponse](ctx, c, OpCreateTableScalarIndex, req)
+	return c.call[CreateTableScalarIndexResponse](ctx, OpCreateTableScalarIndex, req)
 }
 
 // DescribeTableIndexStats implements [Namespace.DescribeTableIndexStats].
 func (c *Client) DescribeTableIndexStats(ctx context.Context, req *DescribeTableIndexStatsRequest) (*DescribeTableIndexStatsResponse, error) {
-	return call[DescribeTableIndexStatsResponse](ctx, c, OpDescribeTableIndexStats, req)
+	return c.call[DescribeTableIndexStatsResponse](ctx, OpDescribeTableIndexStats, req)
 }
 
 // DropTableIndex implements [Namespace.DropTableIndex].
 func (c *Client) DropTableIndex(ctx context.Context, req *DropTableIndexRequest) (*DropTableIndexResponse, error) {
-	return call[DropTableIndexResponse](ctx, c, OpDropTableIndex, req)
+	return c.call[DropTableIndexResponse](ctx, OpDropTableIndex, req)
 }
 
 // AlterTableBackfillColumns implements [Namespace.AlterTableBackfillColumns].
 func (c *Client) AlterTableBackfillColumns(ctx context.Context, req *AlterTableBackfillColumnsRequest) (*AlterTableBackfillColumnsResponse, error) {
-	return call[AlterTableBackfillColumnsResponse](ctx, c, OpAlterTableBackfillColumns, req)
+	return c.call[AlterTableBackfillColumnsResponse](ctx, OpAlterTableBackfillColumns, req)
 }
 
 // CreateMaterializedView implements [Namespace.CreateMaterializedView].
 func (c *Client) CreateMaterializedView(ctx context.Context, req *CreateMaterializedViewRequest) (*CreateMaterializedViewResponse, error) {
-	return call[CreateMaterializedViewResponse](ctx, c, OpCreateMaterializedView, req)
+	return c.call[CreateMaterializedViewResponse](ctx, OpCreateMaterializedView, req)
 }
 
 // RefreshMaterializedView implements [Namespace.RefreshMaterializedView].
 func (c *Client) RefreshMaterializedView(ctx context.Context, req *RefreshMaterializedViewRequest) (*RefreshMaterializedViewResponse, error) {
-	return call[RefreshMaterializedViewResponse](ctx, c, OpRefreshMaterializedView, req)
+	return c.call[RefreshMaterializedViewResponse](ctx, OpRefreshMaterializedView, req)
 }

@@ -55,10 +55,10 @@ func invoke(ctx context.Context, t *testing.T, ns lancens.Namespace, name, reque
 
 func TestOptionsFailClosed(t *testing.T) {
 	c := connect(t, func(b *lancens.Backend) {
-		lancens.Handle(b, lancens.OpDescribeTable, empty[lancens.DescribeTableRequest, lancens.DescribeTableResponse], "load_detailed_metadata")
-		lancens.Handle(b, lancens.OpListTables, empty[lancens.ListTablesRequest, lancens.ListTablesResponse])
-		lancens.Handle(b, lancens.OpDropNamespace, empty[lancens.DropNamespaceRequest, lancens.DropNamespaceResponse])
-		lancens.Handle(b, lancens.OpAlterTableAlterColumns, empty[lancens.AlterTableAlterColumnsRequest, lancens.AlterTableAlterColumnsResponse], "rename")
+		b.Handle(lancens.OpDescribeTable, empty[lancens.DescribeTableRequest, lancens.DescribeTableResponse], "load_detailed_metadata")
+		b.Handle(lancens.OpListTables, empty[lancens.ListTablesRequest, lancens.ListTablesResponse])
+		b.Handle(lancens.OpDropNamespace, empty[lancens.DropNamespaceRequest, lancens.DropNamespaceResponse])
+		b.Handle(lancens.OpAlterTableAlterColumns, empty[lancens.AlterTableAlterColumnsRequest, lancens.AlterTableAlterColumnsResponse], "rename")
 		b.Refuse(lancens.OpAlterTableAlterColumns, "a cast rewrites data", "data_type")
 		b.Refuse(lancens.OpRestoreTable, "no commit spans both")
 	})
@@ -269,7 +269,7 @@ func TestOneRequestCanBeSharedByGoroutines(t *testing.T) {
 
 func BenchmarkDispatch(b *testing.B) {
 	c := connect(b, func(backend *lancens.Backend) {
-		lancens.Handle(backend, lancens.OpDescribeTable, empty[lancens.DescribeTableRequest, lancens.DescribeTableResponse])
+		backend.Handle(lancens.OpDescribeTable, empty[lancens.DescribeTableRequest, lancens.DescribeTableResponse])
 	})
 	req := &lancens.DescribeTableRequest{ID: []string{"ml", "images"}}
 	b.ReportAllocs()

@@ -97,16 +97,16 @@ func (c *Config) Has(key string) bool {
 }
 
 // String returns the value of a [TypeString] property.
-func (c *Config) String(key string) string { return get[string](c, key) }
+func (c *Config) String(key string) string { return c.get[string](key) }
 
 // Bool returns the value of a [TypeBool] property.
-func (c *Config) Bool(key string) bool { return get[bool](c, key) }
+func (c *Config) Bool(key string) bool { return c.get[bool](key) }
 
 // Int returns the value of a [TypeInt] property.
-func (c *Config) Int(key string) int { return get[int](c, key) }
+func (c *Config) Int(key string) int { return c.get[int](key) }
 
 // Duration returns the value of a [TypeMillis] or [TypeSeconds] property.
-func (c *Config) Duration(key string) time.Duration { return get[time.Duration](c, key) }
+func (c *Config) Duration(key string) time.Duration { return c.get[time.Duration](key) }
 
 // Prefixed returns the values given for the family of keys that is declared as
 // prefix followed by "*", with the prefix removed.
@@ -120,7 +120,7 @@ func (c *Config) Prefixed(prefix string) map[string]string {
 	return values
 }
 
-func get[T any](c *Config, key string) (value T) {
+func (c *Config) get[T any](key string) (value T) {
 	if s, ok := c.settings[key]; ok {
 		return s.value.(T)
 	}

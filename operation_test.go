@@ -42,8 +42,8 @@ func pascal(snake string) (name string) {
 func TestTheMatrixIsReadFromTheHandlers(t *testing.T) {
 	c := connect(t, func(b *lancens.Backend) {
 		b.MinDepth, b.MaxDepth, b.FoldsCase = 2, 2, true
-		lancens.Handle(b, lancens.OpTableExists, empty[lancens.TableExistsRequest, lancens.TableExistsResponse])
-		lancens.Handle(b, lancens.OpRenameTable, empty[lancens.RenameTableRequest, lancens.RenameTableResponse], "new_namespace_id")
+		b.Handle(lancens.OpTableExists, empty[lancens.TableExistsRequest, lancens.TableExistsResponse])
+		b.Handle(lancens.OpRenameTable, empty[lancens.RenameTableRequest, lancens.RenameTableResponse], "new_namespace_id")
 		b.Emulate(lancens.OpRenameTable, "two steps")
 	})
 	caps, err := c.Capabilities(t.Context())
@@ -81,9 +81,9 @@ func TestAServerThatCannotSayLeavesTheMatrixUnknown(t *testing.T) {
 func TestMistakesInABackendPanic(t *testing.T) {
 	handler := empty[lancens.DropTableRequest, lancens.DropTableResponse]
 	for name, mistake := range map[string]func(*lancens.Backend){
-		"another operation's types": func(b *lancens.Backend) { lancens.Handle(b, lancens.OpDeclareTable, handler) },
-		"an unknown operation":      func(b *lancens.Backend) { lancens.Handle(b, "drop", handler) },
-		"an unknown option":         func(b *lancens.Backend) { lancens.Handle(b, lancens.OpDropTable, handler, "purge") },
+		"another operation's types": func(b *lancens.Backend) { b.Handle(lancens.OpDeclareTable, handler) },
+		"an unknown operation":      func(b *lancens.Backend) { b.Handle("drop", handler) },
+		"an unknown option":         func(b *lancens.Backend) { b.Handle(lancens.OpDropTable, handler, "purge") },
 		"emulation with no handler": func(b *lancens.Backend) { b.Emulate(lancens.OpDropTable, "somehow") },
 	} {
 		t.Run(name, func(t *testing.T) {

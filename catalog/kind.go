@@ -95,22 +95,22 @@ func (c *conn) backend(readDatasets bool) *lancens.Backend {
 	if !c.root.IsZero() {
 		b.Root = c.root.String()
 	}
-	lancens.Handle(b, lancens.OpCreateNamespace, c.createNamespace, "mode", "properties")
-	lancens.Handle(b, lancens.OpListNamespaces, c.listNamespaces, "page_token", "limit")
-	lancens.Handle(b, lancens.OpDescribeNamespace, c.describeNamespace)
-	lancens.Handle(b, lancens.OpNamespaceExists, c.namespaceExists)
-	lancens.Handle(b, lancens.OpDropNamespace, c.dropNamespace, "mode", "behavior")
+	b.Handle(lancens.OpCreateNamespace, c.createNamespace, "mode", "properties")
+	b.Handle(lancens.OpListNamespaces, c.listNamespaces, "page_token", "limit")
+	b.Handle(lancens.OpDescribeNamespace, c.describeNamespace)
+	b.Handle(lancens.OpNamespaceExists, c.namespaceExists)
+	b.Handle(lancens.OpDropNamespace, c.dropNamespace, "mode", "behavior")
 
-	lancens.Handle(b, lancens.OpDeclareTable, c.declareTable, "location", "properties")
-	lancens.Handle(b, lancens.OpRegisterTable, c.registerTable, "mode", "properties")
-	lancens.Handle(b, lancens.OpDescribeTable, c.describeTable,
+	b.Handle(lancens.OpDeclareTable, c.declareTable, "location", "properties")
+	b.Handle(lancens.OpRegisterTable, c.registerTable, "mode", "properties")
+	b.Handle(lancens.OpDescribeTable, c.describeTable,
 		slices.Concat([]string{"with_table_uri", "check_declared"}, dataset.DescribeOptions)...)
-	lancens.Handle(b, lancens.OpTableExists, c.tableExists, "version")
-	lancens.Handle(b, lancens.OpListTables, c.listTables, "page_token", "limit", "include_declared")
-	lancens.Handle(b, lancens.OpListAllTables, c.listAllTables, "page_token", "limit", "include_declared")
-	lancens.Handle(b, lancens.OpRenameTable, c.renameTable, "new_namespace_id")
-	lancens.Handle(b, lancens.OpDeregisterTable, c.deregisterTable)
-	lancens.Handle(b, lancens.OpDropTable, c.dropTable)
+	b.Handle(lancens.OpTableExists, c.tableExists, "version")
+	b.Handle(lancens.OpListTables, c.listTables, "page_token", "limit", "include_declared")
+	b.Handle(lancens.OpListAllTables, c.listAllTables, "page_token", "limit", "include_declared")
+	b.Handle(lancens.OpRenameTable, c.renameTable, "new_namespace_id")
+	b.Handle(lancens.OpDeregisterTable, c.deregisterTable)
+	b.Handle(lancens.OpDropTable, c.dropTable)
 
 	b.Emulate(lancens.OpRegisterTable, "Overwrite removes the old entry, and then creates the new one", "mode")
 	b.Refuse(lancens.OpBatchCommitTables, "the catalog cannot change several tables at once; make the calls one by one")

@@ -51,7 +51,7 @@ func (c *conn) listAllTables(ctx context.Context, req *lancens.ListTablesRequest
 		if err != nil {
 			return nil, err
 		}
-		entries, err := gather(ctx, c, namespaces, isMissing, func(ctx context.Context, id []string) ([]entry, error) {
+		entries, err := c.gather(ctx, namespaces, isMissing, func(ctx context.Context, id []string) ([]entry, error) {
 			entries, err := c.entries(ctx, id, scope)
 			return entries, about(id, err)
 		})
@@ -129,7 +129,7 @@ func (c *conn) shown(ctx context.Context, items []item, writtenOnly bool) ([]str
 		}
 		return names, nil
 	}
-	return gather(ctx, c, items, isMissing, func(ctx context.Context, it item) ([]string, error) {
+	return c.gather(ctx, items, isMissing, func(ctx context.Context, it item) ([]string, error) {
 		if ok, err := c.isShown(ctx, it.entry, writtenOnly); !ok {
 			return nil, about(it.id, err)
 		}

@@ -20,7 +20,7 @@ func (c *conn) each(ctx context.Context, n int, do func(ctx context.Context, i i
 
 // gather concatenates, in order, what list returns for each of the inputs. One
 // that fails with an error that skip accepts adds nothing.
-func gather[In, Out any](ctx context.Context, c *conn, inputs []In, skip func(error) bool, list func(context.Context, In) ([]Out, error)) ([]Out, error) {
+func (c *conn) gather[In, Out any](ctx context.Context, inputs []In, skip func(error) bool, list func(context.Context, In) ([]Out, error)) ([]Out, error) {
 	outputs := make([][]Out, len(inputs))
 	err := c.each(ctx, len(inputs), func(ctx context.Context, i int) error {
 		output, err := list(ctx, inputs[i])
@@ -55,7 +55,7 @@ func (c *conn) descend(ctx context.Context, top []string, skip func(error) bool)
 	for level := [][]string{top}; len(level) > 0; {
 		all = append(all, level...)
 		var err error
-		level, err = gather(ctx, c, level, skip, func(ctx context.Context, id []string) (ids [][]string, _ error) {
+		level, err = c.gather(ctx, level, skip, func(ctx context.Context, id []string) (ids [][]string, _ error) {
 			names, err := c.children(ctx, id)
 			for _, name := range names {
 				ids = append(ids, child(id, name))
@@ -86,7 +86,7 @@ func (c *conn) entries(ctx context.Context, namespace []string, scope Scope) ([]
 
 // listAll lists several namespaces.
 func (c *conn) listAll(ctx context.Context, namespaces [][]string, scope Scope, skip func(error) bool) ([]entry, error) {
-	return gather(ctx, c, namespaces, skip, func(ctx context.Context, namespace []string) ([]entry, error) {
+	return c.gather(ctx, namespaces, skip, func(ctx context.Context, namespace []string) ([]entry, error) {
 		return c.entries(ctx, namespace, scope)
 	})
 }
@@ -95,7 +95,7 @@ func (e entry) isBareName() bool { return e.Format == Unknown }
 
 // complete loads the listed entries that lack something, and keeps the others.
 func (c *conn) complete(ctx context.Context, listed []entry, lacks func(entry) bool, load loader, skip func(error) bool) ([]entry, error) {
-	return gather(ctx, c, listed, skip, func(ctx context.Context, e entry) (_ []entry, err error) {
+	return c.gather(ctx, listed, skip, func(ctx context.Context, e entry) (_ []entry, err error) {
 		if lacks(e) {
 			if e.Table, err = load(ctx, e.id); err != nil {
 				return nil, about(e.id, err)

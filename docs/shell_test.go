@@ -100,8 +100,8 @@ func checkScript(t *testing.T, path string, parts []string) {
 // an example that the engine tests install and run.
 func checkPython(t *testing.T, example string, words []string) {
 	t.Helper()
-	if release, ok := strings.CutPrefix(words[0], "python"); ok && !strings.Contains(read(t, root+"/.ci/run"), "Python "+release+",") {
-		t.Errorf(".ci/run does not use %s", words[0])
+	if release, ok := strings.CutPrefix(words[0], "python"); ok && release != strings.TrimSpace(read(t, root+"/.python-version")) {
+		t.Errorf(".python-version does not name %s", words[0])
 	}
 	for _, word := range words {
 		if ext := filepath.Ext(word); ext == ".py" || ext == ".txt" {

@@ -27,7 +27,7 @@ func TestSpanLiesBetweenCallerAndHandler(t *testing.T) {
 			var inHandler trace.SpanContext
 			kind := lancens.Kind{Name: "fake", Open: func(context.Context, *lancens.Config) (*lancens.Backend, error) {
 				b := &lancens.Backend{}
-				lancens.Handle(b, lancens.OpTableExists, func(ctx context.Context, _ *lancens.TableExistsRequest) (*lancens.TableExistsResponse, error) {
+				b.Handle(lancens.OpTableExists, func(ctx context.Context, _ *lancens.TableExistsRequest) (*lancens.TableExistsResponse, error) {
 					inHandler = trace.SpanContextFromContext(ctx)
 					return nil, tc.err
 				})

@@ -108,26 +108,26 @@ func (c *catalog) close() error {
 
 func (c *catalog) backend() *lancens.Backend {
 	b := &lancens.Backend{MinDepth: 1, Root: c.root.String(), Close: c.close}
-	lancens.Handle(b, lancens.OpCreateNamespace, c.createNamespace, "mode", "properties")
-	lancens.Handle(b, lancens.OpListNamespaces, c.listNamespaces, "limit", "page_token")
-	lancens.Handle(b, lancens.OpDescribeNamespace, c.describeNamespace)
-	lancens.Handle(b, lancens.OpNamespaceExists, c.namespaceExists)
-	lancens.Handle(b, lancens.OpDropNamespace, c.dropNamespace, "mode", "behavior")
+	b.Handle(lancens.OpCreateNamespace, c.createNamespace, "mode", "properties")
+	b.Handle(lancens.OpListNamespaces, c.listNamespaces, "limit", "page_token")
+	b.Handle(lancens.OpDescribeNamespace, c.describeNamespace)
+	b.Handle(lancens.OpNamespaceExists, c.namespaceExists)
+	b.Handle(lancens.OpDropNamespace, c.dropNamespace, "mode", "behavior")
 
-	lancens.Handle(b, lancens.OpDeclareTable, c.declareTable, "location", "properties")
-	lancens.Handle(b, lancens.OpRegisterTable, c.registerTable, "mode", "properties")
-	lancens.Handle(b, lancens.OpDescribeTable, c.describeTable, slices.Concat(dataset.DescribeOptions, []string{"with_table_uri", "check_declared"})...)
-	lancens.Handle(b, lancens.OpTableExists, c.tableExists, "version")
-	lancens.Handle(b, lancens.OpListTables, c.listTables, "limit", "page_token", "include_declared")
-	lancens.Handle(b, lancens.OpListAllTables, c.listAllTables, "limit", "page_token", "include_declared")
-	lancens.Handle(b, lancens.OpRenameTable, c.renameTable, "new_namespace_id")
-	lancens.Handle(b, lancens.OpDeregisterTable, c.deregisterTable)
-	lancens.Handle(b, lancens.OpDropTable, c.dropTable)
+	b.Handle(lancens.OpDeclareTable, c.declareTable, "location", "properties")
+	b.Handle(lancens.OpRegisterTable, c.registerTable, "mode", "properties")
+	b.Handle(lancens.OpDescribeTable, c.describeTable, slices.Concat(dataset.DescribeOptions, []string{"with_table_uri", "check_declared"})...)
+	b.Handle(lancens.OpTableExists, c.tableExists, "version")
+	b.Handle(lancens.OpListTables, c.listTables, "limit", "page_token", "include_declared")
+	b.Handle(lancens.OpListAllTables, c.listAllTables, "limit", "page_token", "include_declared")
+	b.Handle(lancens.OpRenameTable, c.renameTable, "new_namespace_id")
+	b.Handle(lancens.OpDeregisterTable, c.deregisterTable)
+	b.Handle(lancens.OpDropTable, c.dropTable)
 
 	dataset.HandleReads(b, c.resolve)
 	dataset.HandleWrites(b, c.resolve, c.tracking)
 
-	lancens.Handle(b, lancens.OpBatchCommitTables, c.batchCommitTables, "declare_table", "deregister_table")
+	b.Handle(lancens.OpBatchCommitTables, c.batchCommitTables, "declare_table", "deregister_table")
 	b.Refuse(lancens.OpBatchCommitTables, "a table's versions lie outside __manifest, so no one commit covers them; make separate calls",
 		"create_table_version", "delete_table_versions")
 

@@ -35,7 +35,7 @@ func (c *catalog) find(ctx context.Context, v manifest.View, id []string) (entry
 	}
 	folder := id[0] + listedSuffix
 	state, err := c.inspect(ctx, v, folder)
-	return entry{id: id, Row: manifest.Row{Kind: manifest.Table, Location: folder}}, state == folderTable, err
+	return entry{id: id, Kind: manifest.Table, Location: folder}, state == folderTable, err
 }
 
 // require is find for a table that must exist.

@@ -84,7 +84,7 @@ func (g *grid) pairs(label string, pairs map[string]string) {
 }
 
 // printRows prints a listing, or its first rows if most is not zero.
-func printRows[T any](a *app, items iter.Seq2[T, error], most int, header []string, cells func(T) []text) error {
+func (a *app) printRows[T any](items iter.Seq2[T, error], most int, header []string, cells func(T) []text) error {
 	grid := a.out.grid(header...)
 	defer grid.flush()
 	for item, err := range items {

@@ -21,7 +21,7 @@ func (a *app) versionsCommand() *cobra.Command {
 		}
 		most := req.Limit
 		req.Limit = cmp.Or(most, historyPageSize)
-		return printRows(a, lancens.Versions(ctx, ns, &req), most, []string{"VERSION", "WRITTEN"}, func(v lancens.TableVersion) []text {
+		return a.printRows(lancens.Versions(ctx, ns, &req), most, []string{"VERSION", "WRITTEN"}, func(v lancens.TableVersion) []text {
 			return []text{strong(v.Version), a.timeText(time.UnixMilli(v.TimestampMillis))}
 		})
 	})
@@ -37,7 +37,7 @@ func (a *app) tagsCommand() *cobra.Command {
 		if a.json {
 			return a.printResponse(ns.ListTableTags(ctx, req))
 		}
-		return printRows(a, lancens.Tags(ctx, ns, req), 0, []string{"TAG", "VERSION", "BRANCH"}, func(tag lancens.Named[lancens.TagContents]) []text {
+		return a.printRows(lancens.Tags(ctx, ns, req), 0, []string{"TAG", "VERSION", "BRANCH"}, func(tag lancens.Named[lancens.TagContents]) []text {
 			return []text{strong(tag.Name), plain(tag.Contents.Version), plain(cmp.Or(tag.Contents.Branch, "main"))}
 		})
 	})
@@ -49,7 +49,7 @@ func (a *app) branchesCommand() *cobra.Command {
 		if a.json {
 			return a.printResponse(ns.ListTableBranches(ctx, req))
 		}
-		return printRows(a, lancens.Branches(ctx, ns, req), 0, []string{"BRANCH", "FROM", "VERSION", "CREATED"}, func(b lancens.Named[lancens.BranchContents]) []text {
+		return a.printRows(lancens.Branches(ctx, ns, req), 0, []string{"BRANCH", "FROM", "VERSION", "CREATED"}, func(b lancens.Named[lancens.BranchContents]) []text {
 			from := b.Contents
 			return []text{strong(b.Name), plain(cmp.Or(from.ParentBranch, "main")), plain(from.ParentVersion), a.timeText(time.Unix(from.CreateAt, 0))}
 		})

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/fsync"
@@ -79,7 +79,7 @@ func (t Table) commit(ctx context.Context, branchName string, change edit) (rece
 		}
 		return done, err
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(commitAttempts))
-	if errors.Is(err, table.ErrConflict) {
+	if err = backoff.LastError(err); errors.Is(err, table.ErrConflict) {
 		err = lancens.Errorf(lancens.ErrConcurrentModification, "other writers took the next version %d times in a row", commitAttempts)
 	}
 	return done, err

@@ -42,7 +42,7 @@ type operation struct {
 // op adapts a method of [Table] to a handler for the table that the call names.
 func op[Req, Resp any](name string, method func(Table, context.Context, *Req) (*Resp, error), options ...string) operation {
 	return operation{name, func(b *lancens.Backend, resolve Resolver) {
-		lancens.Handle(b, name, func(ctx context.Context, req *Req) (*Resp, error) {
+		b.Handle(name, func(ctx context.Context, req *Req) (*Resp, error) {
 			id := lancens.CallFrom(ctx).ID()
 			if name == lancens.OpDescribeTransaction {
 				if id = id[:len(id)-1]; len(id) == 0 {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"uuid"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lancens/lancens"
@@ -78,13 +78,13 @@ func (t Table) listIndices(ctx context.Context, req *lancens.ListTableIndicesReq
 
 func describeIndex(segments []*tablepb.Index, columns schema) (lancens.IndexContent, error) {
 	first := segments[0]
-	id, err := uuid.FromBytes(first.Uuid.GetUuid())
-	if err != nil {
-		return lancens.IndexContent{}, fmt.Errorf("%w: %w", table.ErrCorrupt, err)
+	id := first.Uuid.GetUuid()
+	if len(id) != len(uuid.UUID{}) {
+		return lancens.IndexContent{}, fmt.Errorf("%w: the UUID of the index %q has %d bytes", table.ErrCorrupt, first.Name, len(id))
 	}
 	index := lancens.IndexContent{
 		IndexName:    first.Name,
-		IndexUUID:    id.String(),
+		IndexUUID:    uuid.UUID(id).String(),
 		Columns:      []string{},
 		Status:       "SUCCEEDED",
 		IndexType:    indexType(first),

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/lancens/lancens"
 	"github.com/lancens/lancens/internal/redact"

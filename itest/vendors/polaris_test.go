@@ -26,7 +26,7 @@ func startPolaris(t *testing.T) (url string, client *python.Coprocess, token str
 		s.IssueTokens(s.Server, icebergfake.PolarisTokenPath, fake.Client{ID: id, Secret: secret, Scope: "PRINCIPAL_ROLE:ALL"})
 		url = s.URL
 	}
-	client = python.Env{"apache-polaris==1.8.0"}.Start(t, "testdata/polaris_client.py")
+	client = python.Env{"apache-polaris==1.9.1"}.Start(t, "testdata/polaris_client.py")
 	client.Call(t, "log_in", python.Args{"url": url, "credential": servers.PolarisCredential, "warehouse": lake}, &token)
 	if servers.Docker() {
 		base := "file://" + t.TempDir()

@@ -34,7 +34,7 @@ type bucket struct {
 
 func (b *bucket) Read(ctx context.Context, key string, offset, length int64) ([]byte, error) {
 	byteRange := cloud.NonZero(cloud.RangeHeader(offset, length))
-	out, err := call(ctx, b, b.api.GetObject, &s3.GetObjectInput{
+	out, err := b.call(ctx, b.api.GetObject, &s3.GetObjectInput{
 		Bucket: &b.name, Key: &key, Range: byteRange, RequestPayer: b.payer,
 		SSECustomerAlgorithm: b.encryption.customerAlgorithm,
 		SSECustomerKey:       b.encryption.customerKey,
@@ -50,7 +50,7 @@ func (b *bucket) Read(ctx context.Context, key string, offset, length int64) ([]
 }
 
 func (b *bucket) Head(ctx context.Context, key string) (storage.Object, string, error) {
-	out, err := call(ctx, b, b.api.HeadObject, &s3.HeadObjectInput{
+	out, err := b.call(ctx, b.api.HeadObject, &s3.HeadObjectInput{
 		Bucket: &b.name, Key: &key, RequestPayer: b.payer,
 		SSECustomerAlgorithm: b.encryption.customerAlgorithm,
 		SSECustomerKey:       b.encryption.customerKey,
@@ -77,13 +77,13 @@ func (b *bucket) Write(ctx context.Context, w cloud.Write) error {
 	if w.IfAbsent {
 		in.IfNoneMatch = new("*")
 	}
-	_, err := call(ctx, b, b.api.PutObject, in, withContentMD5)
+	_, err := b.call(ctx, b.api.PutObject, in, withContentMD5)
 	return err
 }
 
 func (b *bucket) Remove(ctx context.Context, keys []string) error {
 	if len(keys) == 1 {
-		_, err := call(ctx, b, b.api.DeleteObject, &s3.DeleteObjectInput{Bucket: &b.name, Key: &keys[0], RequestPayer: b.payer})
+		_, err := b.call(ctx, b.api.DeleteObject, &s3.DeleteObjectInput{Bucket: &b.name, Key: &keys[0], RequestPayer: b.payer})
 		return err
 	}
 	objects := make([]types.ObjectIdentifier, len(keys))
@@ -94,7 +94,7 @@ func (b *bucket) Remove(ctx context.Context, keys []string) error {
 		}
 		objects[i].Key = &keys[i]
 	}
-	out, err := call(ctx, b, b.api.DeleteObjects, &s3.DeleteObjectsInput{
+	out, err := b.call(ctx, b.api.DeleteObjects, &s3.DeleteObjectsInput{
 		Bucket: &b.name, Delete: &types.Delete{Objects: objects, Quiet: new(true)}, RequestPayer: b.payer,
 	}, withContentMD5)
 	if err != nil {
@@ -112,7 +112,7 @@ func (b *bucket) Remove(ctx context.Context, keys []string) error {
 func notInXML(r rune) bool { return r < ' ' || r == 0xFFFE || r == 0xFFFF }
 
 func (b *bucket) Page(ctx context.Context, q cloud.Query) ([]storage.Object, string, error) {
-	out, err := call(ctx, b, b.api.ListObjectsV2, &s3.ListObjectsV2Input{
+	out, err := b.call(ctx, b.api.ListObjectsV2, &s3.ListObjectsV2Input{
 		Bucket: &b.name, Prefix: &q.Prefix, RequestPayer: b.payer,
 		Delimiter:         cloud.NonZero(q.Delimiter),
 		StartAfter:        cloud.NonZero(q.From),
@@ -151,7 +151,7 @@ var withContentMD5 = s3.WithAPIOptions(smithyhttp.AddContentChecksumMiddleware)
 
 // call sends a request to the bucket's region. If S3 answers that the bucket is
 // in another, the retry and all later requests go there.
-func call[In, Out any](ctx context.Context, b *bucket, send func(context.Context, In, ...func(*s3.Options)) (Out, error), in In, options ...func(*s3.Options)) (Out, error) {
+func (b *bucket) call[In, Out any](ctx context.Context, send func(context.Context, In, ...func(*s3.Options)) (Out, error), in In, options ...func(*s3.Options)) (Out, error) {
 	var asked string
 	out, err := send(ctx, in, append(options, func(o *s3.Options) {
 		if region := b.region.Load(); region != nil {

@@ -163,7 +163,7 @@ type wrapped struct {
 }
 
 // read intercepts a call that has a result, which a failure withholds.
-func read[T any](ctx context.Context, w wrapped, call Call, apply func() (T, error)) (T, error) {
+func (w wrapped) read[T any](ctx context.Context, call Call, apply func() (T, error)) (T, error) {
 	var result, zero T
 	err := w.intercept(ctx, call, func() (err error) {
 		result, err = apply()
@@ -176,15 +176,15 @@ func read[T any](ctx context.Context, w wrapped, call Call, apply func() (T, err
 }
 
 func (w wrapped) Get(ctx context.Context, key string) ([]byte, error) {
-	return read(ctx, w, Call{"Get", key, 0}, func() ([]byte, error) { return w.store.Get(ctx, key) })
+	return w.read(ctx, Call{"Get", key, 0}, func() ([]byte, error) { return w.store.Get(ctx, key) })
 }
 
 func (w wrapped) GetRange(ctx context.Context, key string, offset, length int64) ([]byte, error) {
-	return read(ctx, w, Call{"GetRange", key, 0}, func() ([]byte, error) { return w.store.GetRange(ctx, key, offset, length) })
+	return w.read(ctx, Call{"GetRange", key, 0}, func() ([]byte, error) { return w.store.GetRange(ctx, key, offset, length) })
 }
 
 func (w wrapped) Stat(ctx context.Context, key string) (storage.Object, error) {
-	return read(ctx, w, Call{"Stat", key, 0}, func() (storage.Object, error) { return w.store.Stat(ctx, key) })
+	return w.read(ctx, Call{"Stat", key, 0}, func() (storage.Object, error) { return w.store.Stat(ctx, key) })
 }
 
 func (w wrapped) Put(ctx context.Context, key string, data []byte) error {
@@ -211,7 +211,7 @@ func (w wrapped) Prune(ctx context.Context, folder string) error {
 // one outcome.
 func (w wrapped) List(ctx context.Context, folder string, opts storage.ListOptions) iter.Seq2[storage.Object, error] {
 	return func(yield func(storage.Object, error) bool) {
-		objects, err := read(ctx, w, Call{"List", folder, 0}, func() ([]storage.Object, error) {
+		objects, err := w.read(ctx, Call{"List", folder, 0}, func() ([]storage.Object, error) {
 			return collect(w.store.List(ctx, folder, opts))
 		})
 		if err != nil {

@@ -5,9 +5,9 @@ package sample
 import (
 	"context"
 	"fmt"
+	"uuid"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lancens/lancens/internal/lance/datafile"
@@ -59,7 +59,7 @@ func writeData(ctx context.Context, d table.Dataset, fields []*tablepb.Field) (*
 	if err != nil {
 		return nil, err
 	}
-	file := &tablepb.DataFile{Path: uuid.NewString() + ".lance"}
+	file := &tablepb.DataFile{Path: uuid.NewV4().String() + ".lance"}
 	file.FileMajorVersion, file.FileMinorVersion = datafile.V21.Numbers()
 	schema := make([][]byte, len(fields))
 	for i, field := range fields {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/lancens/lancens/internal/lance/table/tablepb"
@@ -36,7 +36,7 @@ func NewManifest(fields []*tablepb.Field, format string) *tablepb.Manifest {
 
 // NewTransaction starts a transaction against a version. The caller sets its operation.
 func NewTransaction(readVersion uint64) *tablepb.Transaction {
-	return &tablepb.Transaction{ReadVersion: readVersion, Uuid: uuid.NewString()}
+	return &tablepb.Transaction{ReadVersion: readVersion, Uuid: uuid.NewV4().String()}
 }
 
 // Commit makes m version v of the dataset, as [Dataset.Publish] does. The

@@ -4,8 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // A Lineage lists the forks from the main branch down to a branch, each as a
@@ -17,7 +16,7 @@ type Lineage struct {
 
 // Fork returns the lineage of a new branch that starts from a version of this one.
 func (l Lineage) Fork(version uint64) *Lineage {
-	id := uuid.New()
+	id := uuid.NewV4()
 	return &Lineage{append(slices.Clone(l.Forks), fmt.Appendf(nil, `[%d,"%x"]`, version, id[:]))}
 }
 

@@ -33,10 +33,10 @@ type Manifest struct {
 // Read returns the manifest of a version. Its feature flags are for the caller
 // to check, with [CheckRead] or [CheckWrite].
 func (d Dataset) Read(ctx context.Context, v Version) (*Manifest, error) {
-	return read(ctx, d, v, Decode)
+	return d.read(ctx, v, Decode)
 }
 
-func read[M interface{ GetVersion() uint64 }](ctx context.Context, d Dataset, v Version, decode func([]byte) (M, error)) (M, error) {
+func (d Dataset) read[M interface{ GetVersion() uint64 }](ctx context.Context, v Version, decode func([]byte) (M, error)) (M, error) {
 	var none M
 	key := d.ManifestKey(v)
 	file, err := d.ReadFile(ctx, key)

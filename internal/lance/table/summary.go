@@ -36,7 +36,7 @@ type Count struct {
 
 // ReadSummary is [Dataset.Read] for a caller that needs no fragment's files.
 func (d Dataset) ReadSummary(ctx context.Context, v Version) (*Summary, error) {
-	return read(ctx, d, v, Summarize)
+	return d.read(ctx, v, Summarize)
 }
 
 // Full decodes the whole manifest.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -49,16 +50,22 @@ func once(tb testing.TB, kind string, recipe any, fill func(dir string)) string 
 	return dir
 }
 
-// Python returns a Python 3.11 environment with the given requirements. uv
-// links their files from one cache, so environments share large wheels.
+// Python returns an environment with the given requirements, for the release of
+// Python that .python-version names. uv links their files from one cache, so
+// environments share large wheels.
 func Python(tb testing.TB, requirements ...string) string {
 	tb.Helper()
-	const pin = "uv==0.14.0"
+	const pin = "uv==0.14.1"
 	uv := filepath.Join(once(tb, "uv", pin, func(dir string) {
 		run(tb, "python3", "-m", "pip", "install", "--quiet", "--target", dir, pin)
 	}), "bin", "uv")
-	return once(tb, "python", requirements, func(dir string) {
-		run(tb, uv, "venv", "--quiet", "--no-project", "--no-python-downloads", "--python", "3.11", dir)
+	python, err := exec.CommandContext(tb.Context(), uv, "python", "find", "--system", "--no-python-downloads").Output()
+	if err != nil {
+		tb.Fatalf("looking for the Python that .python-version names: %v", err)
+	}
+	interpreter := strings.TrimSpace(string(python))
+	return once(tb, "python", []any{interpreter, requirements}, func(dir string) {
+		run(tb, uv, "venv", "--quiet", "--no-project", "--python", interpreter, dir)
 		run(tb, uv, append([]string{"pip", "install", "--quiet", "--python", dir}, requirements...)...)
 	})
 }

@@ -31,7 +31,7 @@ var pom = template.Must(template.New("pom").Funcs(template.FuncMap{"split": stri
 `))
 
 // Maven returns a class path with the artifacts, what they depend on, and the
-// class Launch, compiled from the given source.
+// class Launch, compiled from the given source. It runs on Java 17 too, for Hive.
 func Maven(tb testing.TB, launch string, artifacts ...Artifact) string {
 	tb.Helper()
 	var project strings.Builder
@@ -44,9 +44,9 @@ func Maven(tb testing.TB, launch string, artifacts ...Artifact) string {
 		check(tb, os.WriteFile(file, []byte(project.String()), 0o644))
 		check(tb, os.WriteFile(source, []byte(launch), 0o644))
 		run(tb, "mvn", "--batch-mode", "--quiet", "--file", file,
-			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+			"org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies",
 			"-DincludeScope=runtime", "-DoutputDirectory="+dir)
-		run(tb, "javac", "-proc:none", "-cp", filepath.Join(dir, "*"), "-d", dir, source)
+		run(tb, "javac", "--release", "17", "-proc:none", "-cp", filepath.Join(dir, "*"), "-d", dir, source)
 	})
 	return dir + ":" + filepath.Join(dir, "*")
 }

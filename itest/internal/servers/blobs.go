@@ -32,11 +32,11 @@ func Azurite() Spec {
 		Name: "azurite", Ready: "/",
 		Local: func(tb testing.TB, s *Server) *exec.Cmd {
 			tb.Helper()
-			bin := install.NPM(tb, "azurite@3.35.0")
+			bin := install.NPM(tb, "azurite@3.38.0")
 			return proc.Command(filepath.Join(bin, "azurite-blob"), append(flags, "--blobHost", "127.0.0.1", "--blobPort", s.Port)...)
 		},
 		Image: &Image{
-			Name: "mcr.microsoft.com/azure-storage/azurite:3.35.0", Port: "10000",
+			Name: "mcr.microsoft.com/azure-storage/azurite:3.38.0", Port: "10000",
 			Cmd: append([]string{"azurite-blob", "--blobHost", "0.0.0.0"}, flags...),
 		},
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/lancens/lancens/itest/internal/install"
 )
 
-// Unity is open-source Unity Catalog 0.7.0, in memory, with no catalog yet.
+// Unity is open-source Unity Catalog 0.8.0, in memory, with no catalog yet.
 // Its Iceberg API accepts local table locations only under Path("data").
 func Unity() Spec {
 	spec := unity("unity", "disable")
-	spec.Image = &Image{Name: "unitycatalog/unitycatalog:v0.7.0", Port: "8080"}
+	spec.Image = &Image{Name: "unitycatalog/unitycatalog:v0.8.0", Port: "8080"}
 	return spec
 }
 
@@ -38,7 +38,7 @@ func unity(name, authorization string) Spec {
 			"hibernate.connection.url=jdbc:h2:mem:unity;DB_CLOSE_DELAY=-1\n"+
 			"hibernate.hbm2ddl.auto=update\n")
 		s.WriteFile(tb, "etc/conf/server.log4j2.properties", quietLog4j)
-		cmd := s.java(tb, "unity", []install.Artifact{{ID: "io.unitycatalog:unitycatalog-server:0.7.0"}})
+		cmd := s.java(tb, "java", "unity", []install.Artifact{{ID: "io.unitycatalog:unitycatalog-server:0.8.0"}})
 		cmd.Env = append(cmd.Env, "AWS_ENDPOINT_URL="+s.URL) // Keeps its AWS client on loopback.
 		return cmd
 	}}
@@ -50,13 +50,13 @@ func Iceberg() Spec {
 		Name: "iceberg", Ready: "/v1/config",
 		Local: func(tb testing.TB, s *Server) *exec.Cmd {
 			tb.Helper()
-			return s.java(tb, "iceberg", []install.Artifact{
+			return s.java(tb, "java", "iceberg", []install.Artifact{
 				{ID: "org.apache.iceberg:iceberg-core:1.12.0"},
 				{ID: "org.apache.iceberg:iceberg-core:1.12.0:tests"},
-				{ID: "org.eclipse.jetty.ee10:jetty-ee10-servlet:12.1.15"},
-				{ID: "org.xerial:sqlite-jdbc:3.54.1.0"},
-				{ID: "org.apache.hadoop:hadoop-client-api:3.4.2"},
-				{ID: "org.apache.hadoop:hadoop-client-runtime:3.4.2"},
+				{ID: "org.eclipse.jetty.ee10:jetty-ee10-servlet:12.1.16"},
+				{ID: "org.xerial:sqlite-jdbc:3.55.0.0"},
+				{ID: "org.apache.hadoop:hadoop-client-api:3.5.0"},
+				{ID: "org.apache.hadoop:hadoop-client-runtime:3.5.0"},
 			})
 		},
 		Image: &Image{Name: "apache/iceberg-rest-fixture:1.12.0", Port: "8181", Env: map[string]string{

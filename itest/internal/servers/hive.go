@@ -5,6 +5,7 @@ import (
 	"html"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,7 +115,9 @@ func hive(name, image string, opts HiveOptions, release map[string]string, artif
 		s.WriteFile(tb, "hive-site.xml", siteXML(site))
 		s.WriteFile(tb, "core-site.xml", siteXML(site)) // Hadoop reads its security settings only here.
 		s.WriteFile(tb, "log4j2.properties", quietLog4j)
-		return s.java(tb, "hive", artifacts, flags...)
+		// The Hadoop of these releases calls Subject.getSubject, which Java 24 disabled.
+		jvm := filepath.Join(install.Conda(tb, "openjdk=17.0.18"), "bin", "java")
+		return s.java(tb, jvm, "hive", artifacts, flags...)
 	}
 	switch {
 	case opts.KDC != nil:

@@ -20,15 +20,15 @@ rootLogger.level=warn
 rootLogger.appenderRef.console.ref=console
 `
 
-// java returns the command that runs java/<launcher>/Launch.java over the
-// artifacts, with the server's port as its argument. The work folder is on the
+// java returns the command in which a JVM runs java/<launcher>/Launch.java over
+// the artifacts, with the server's port as its argument. The work folder is on the
 // class path. The JVM is tuned for a quick start on few cores.
-func (s *Server) java(tb testing.TB, launcher string, artifacts []install.Artifact, flags ...string) *exec.Cmd {
+func (s *Server) java(tb testing.TB, jvm, launcher string, artifacts []install.Artifact, flags ...string) *exec.Cmd {
 	tb.Helper()
 	source, err := launchers.ReadFile("java/" + launcher + "/Launch.java")
 	check(tb, err)
 	classPath := s.Dir + ":" + install.Maven(tb, string(source), artifacts...)
-	return proc.Command("java", slices.Concat(flags, []string{
+	return proc.Command(jvm, slices.Concat(flags, []string{
 		"-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
 		"-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + s.Dir,
 		"-cp", classPath, "Launch", s.Port,

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/lancens/lancens/internal/redact"
 	"github.com/lancens/lancens/storage"
@@ -128,7 +128,7 @@ func (c *Client) Retry(ctx context.Context, send func(context.Context) error, se
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return err
+	return backoff.LastError(err)
 }
 
 // describe drops the request's URL, which may be signed, and any secret that

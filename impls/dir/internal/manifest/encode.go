@@ -4,8 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"uuid"
 
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lancens/lancens/internal/lance/datafile"
@@ -83,7 +83,7 @@ func (d *draft) file(ctx context.Context, from, to int) (*tablepb.DataFile, []by
 		to = fieldCount
 	}
 
-	file := &tablepb.DataFile{Path: uuid.NewString() + ".lance"}
+	file := &tablepb.DataFile{Path: uuid.NewV4().String() + ".lance"}
 	file.FileMajorVersion, file.FileMinorVersion = d.format.Numbers()
 	fields := make([][]byte, to-from)
 	for i, field := range d.schema[from:to] {

@@ -12,10 +12,10 @@ type Tx struct {
 func Draft() *Tx { return newTx(nil) }
 
 func newTx(fragments []fragment) *Tx {
-	return &Tx{View: View{
+	return &Tx{
 		fragments: fragments, removed: map[string]bool{}, added: map[string]addition{},
 		addedFolders: &folderIndex[string]{lists[string]{}, lists[string]{}},
-	}}
+	}
 }
 
 func (tx *Tx) clone() *Tx {
