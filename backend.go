@@ -70,6 +70,12 @@ func (b *Backend) Emulate(name, reason string, options ...string) {
 	b.mark(name, Capability{Support: Emulated, Reason: reason}, options)
 }
 
+// Doubt marks a handled operation as [Unknown], because it depends on something
+// about the server that a connection cannot know, and says on what.
+func (b *Backend) Doubt(name, reason string) {
+	b.mark(name, Capability{Support: Unknown, Reason: reason}, nil)
+}
+
 // Refuse marks an operation as [Unsupported], and says why and what to do
 // instead. If options are given, it marks those instead.
 func (b *Backend) Refuse(name, reason string, options ...string) {
@@ -82,8 +88,8 @@ func (b *Backend) mark(name string, c Capability, options []string) {
 		return
 	}
 	e := b.entry(name)
-	if c.Support == Emulated && e.handler == nil {
-		panic("lancens: " + name + " is emulated but has no handler")
+	if c.Support != Unsupported && e.handler == nil {
+		panic("lancens: " + name + " is " + string(c.Support) + " but has no handler")
 	}
 	e.Support, e.Reason = c.Support, c.Reason
 }

@@ -163,7 +163,8 @@ type Catalog struct {
 	// RenameLimit, if set, says when Rename fails with ErrUnsupported.
 	RenameLimit string
 
-	// NoRename, if set, is the reason why no table can be renamed, even in two steps.
+	// NoRename, if set, is the reason why no table can be renamed in two steps.
+	// Then only Rename, if there is one, can do it.
 	NoRename string
 
 	// Vend is like [Driver.Table], and also sets the StorageOptions where the

@@ -119,10 +119,12 @@ func (c *conn) backend(readDatasets bool) *lancens.Backend {
 	}
 	const twoSteps = "the new entry is created, and the old one then removed"
 	switch {
-	case c.NoRename != "":
+	case c.Rename == nil && c.NoRename != "":
 		b.Refuse(lancens.OpRenameTable, c.NoRename)
 	case c.Rename == nil:
 		b.Emulate(lancens.OpRenameTable, "the catalog has no rename, so "+twoSteps)
+	case c.RenameLimit != "" && c.NoRename != "":
+		b.Doubt(lancens.OpRenameTable, c.RenameLimit+"; otherwise "+c.NoRename)
 	case c.RenameLimit != "":
 		b.Emulate(lancens.OpRenameTable, c.RenameLimit+"; otherwise "+twoSteps)
 	}

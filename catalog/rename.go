@@ -38,6 +38,9 @@ func (c *conn) renameTable(ctx context.Context, req *lancens.RenameTableRequest)
 			return nil, err
 		}
 	}
+	if c.NoRename != "" {
+		return nil, lancens.Errorf(lancens.ErrUnsupported, "the catalog cannot rename it in one step, and %s", c.NoRename)
+	}
 	return nil, c.renameInTwoSteps(ctx, from, to, t)
 }
 

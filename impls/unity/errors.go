@@ -19,6 +19,8 @@ func classify(r *catalogapi.Refusal, about catalogapi.Subject) (lancens.Code, bo
 	case "ALREADY_EXISTS", "RESOURCE_ALREADY_EXISTS", "AlreadyExistsException",
 		"CATALOG_ALREADY_EXISTS", "SCHEMA_ALREADY_EXISTS", "TABLE_ALREADY_EXISTS":
 		return about.Taken, true
+	case "UnsupportedTableFormatException": // From 0.8.0 that API renames only Delta tables.
+		return lancens.ErrUnsupported, true
 	case "CATALOG_NOT_EMPTY", "SCHEMA_NOT_EMPTY":
 		return lancens.ErrNamespaceNotEmpty, true
 	case "FAILED_PRECONDITION", "INVALID_STATE":

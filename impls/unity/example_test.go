@@ -21,7 +21,7 @@ func Example() {
 	// Connecting sends no request, and neither does asking what the kind supports.
 	caps, _ := ns.Capabilities(ctx)
 	fmt.Println(caps.Operations[lancens.OpRenameTable].Reason)
-	// Output: one step within a schema, from Unity Catalog 0.6.0; otherwise the new entry is created, and the old one then removed
+	// Output: one step within a schema, on Unity Catalog 0.6 and 0.7; otherwise the new entry is created, and the old one then removed
 }
 
 func ExampleConnect() {

@@ -85,7 +85,8 @@ func (d *driver) DropTable(ctx context.Context, id []string) error {
 	return d.callNamed(ctx, catalogapi.Table, http.MethodDelete, tables, id, nil)
 }
 
-// rename also fails as unsupported on a server that lacks the route.
+// rename also fails as unsupported on a server that lacks the route, or keeps it to
+// Delta tables.
 func (d *driver) rename(ctx context.Context, from, to []string, _ *catalog.Table) error {
 	if !slices.Equal(from[:2], to[:2]) {
 		return errors.ErrUnsupported

@@ -33,6 +33,8 @@ func Connect(ctx context.Context, w Workspace, properties map[string]string, opt
 	return kind(login{host: w.Host, authenticate: w.Authenticate}).Connect(ctx, properties, options...)
 }
 
+const noSharing = "with authorization on, Unity Catalog lets no two tables share a location; deregister the table, and register it under its new id"
+
 func kind(given login) lancens.Kind {
 	k := catalog.Kind(lancens.Kind{
 		Name:       "unity",
@@ -44,8 +46,7 @@ func kind(given login) lancens.Kind {
 	k.Open = func(ctx context.Context, cfg *lancens.Config) (*lancens.Backend, error) {
 		b, err := openBackend(ctx, cfg)
 		if err == nil && logsIn(cfg) {
-			b.Refuse(lancens.OpRenameTable, "with authorization on, Unity Catalog lets no two tables share a location, "+
-				"so a table cannot move to another schema; deregister it, and register it there", "new_namespace_id")
+			b.Refuse(lancens.OpRenameTable, noSharing, "new_namespace_id")
 		}
 		return b, err
 	}
@@ -76,7 +77,10 @@ func open(cfg *lancens.Config, given login) (*catalog.Catalog, error) {
 	if d.databricks {
 		c.NoRename = "Databricks' API has no rename, and lets no two tables share a location; use ALTER TABLE, or deregister and register"
 	} else {
-		c.Rename, c.RenameLimit = d.rename, "one step within a schema, from Unity Catalog 0.6.0"
+		c.Rename, c.RenameLimit = d.rename, "one step within a schema, on Unity Catalog 0.6 and 0.7"
+		if logsIn(cfg) {
+			c.NoRename = noSharing
+		}
 	}
 	if cfg.Bool(catalogapi.KeyVending) {
 		c.Vend = d.vend

@@ -212,6 +212,15 @@ func TestWithALoginATableStaysInItsSchema(t *testing.T) {
 	expect.Call(ns.RenameTable(t.Context(), rename)).OK(t)
 }
 
+func TestWithALoginARenameNeverTakesTwoSteps(t *testing.T) {
+	s, ns := start(t, unityfake.Legacy, "auth_token", "t")
+	s.Put("tables", lanceEntry("t", "s3://b/t"))
+	expect.Equal(t, expect.Call(ns.Capabilities(t.Context())).OK(t).Lookup(lancens.OpRenameTable).Support, lancens.Unknown)
+	_, err := ns.RenameTable(t.Context(), &lancens.RenameTableRequest{ID: table, NewTableName: "u"})
+	expect.Error(t, err, lancens.ErrUnsupported, "deregister")
+	expect.Equal(t, s.Get("tables", "main.s.t") != nil && s.Get("tables", "main.s.u") == nil, true)
+}
+
 func TestErrorsGoByUnitysCodeBeforeTheStatus(t *testing.T) {
 	failure := unityfake.Failure
 	for name, tt := range map[string]struct {

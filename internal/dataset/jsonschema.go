@@ -77,17 +77,18 @@ func jsonType(logical string, children []lancens.JSONArrowField) (t lancens.JSON
 	case "fixed_size_binary":
 		t.Length, ok = parseInt(parameters)
 	case "decimal": // bits:precision:scale
-		rest, scaleText := cutLast(parameters)
-		bits, precisionText := cutLast(rest)
+		rest, scaleText, _ := strings.CutLast(parameters, ":")
+		bits, precisionText, _ := strings.CutLast(rest, ":")
 		precision, okPrecision := parseInt(precisionText)
 		scale, okScale := parseInt(scaleText)
 		t.Type, t.Length, ok = kind+bits, precision*1000+scale, okPrecision && okScale
 	case "dict": // value:key:ordered
-		rest, _ := cutLast(parameters)
-		value, _ := cutLast(rest)
-		return jsonType(value, children)
+		rest, _, _ := strings.CutLast(parameters, ":")
+		value, _, found := strings.CutLast(rest, ":")
+		t, ok = jsonType(value, children)
+		ok = ok && found
 	case "fixed_size_list": // item:length
-		item, length := cutLast(parameters)
+		item, length, _ := strings.CutLast(parameters, ":")
 		if t.Length, ok = parseInt(length); ok {
 			t.Fields, ok = fixedListItem(item, children)
 		}
@@ -110,12 +111,6 @@ func fixedListItem(logical string, children []lancens.JSONArrowField) ([]lancens
 		item.Type, ok = jsonType(logical, nil)
 	}
 	return []lancens.JSONArrowField{item}, ok
-}
-
-// cutLast cuts at the last colon, since the type before it may hold others.
-func cutLast(text string) (before, after string) {
-	i := strings.LastIndexByte(text, ':')
-	return text[:max(i, 0)], text[i+1:]
 }
 
 func parseInt(text string) (int64, bool) {

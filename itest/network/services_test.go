@@ -71,8 +71,7 @@ func unityOnDisk() servers.Spec {
 		tb.Helper()
 		cmd := inMemory(tb, s)
 		s.WriteFile(tb, "etc/conf/hibernate.properties", "hibernate.connection.driver_class=org.h2.Driver\n"+
-			"hibernate.connection.url=jdbc:h2:file:./unity;DB_CLOSE_DELAY=-1;WRITE_DELAY=0\n"+
-			"hibernate.hbm2ddl.auto=update\n")
+			"hibernate.connection.url=jdbc:h2:file:./unity;DB_CLOSE_DELAY=-1;WRITE_DELAY=0\n")
 		return cmd
 	}
 	return spec

@@ -18,7 +18,7 @@ type Dialect string
 
 // The dialects.
 const (
-	Current    Dialect = "current"    // open source, from 0.6.0
+	Current    Dialect = "current"    // open source, 0.6 and 0.7
 	Legacy     Dialect = "legacy"     // open source up to 0.4.0: generic error codes, and no rename
 	Databricks Dialect = "databricks" // Databricks as documented
 )

@@ -23,7 +23,7 @@ func UnityWithAuth() Spec { return unity("unity with auth", "enable") }
 // UnityToken returns the administrator's token of a [UnityWithAuth] server.
 func UnityToken(tb testing.TB, s *Server) string {
 	tb.Helper()
-	token, err := os.ReadFile(s.Path("etc/conf/token.txt"))
+	token, err := os.ReadFile(s.Path("admin-token"))
 	check(tb, err)
 	return strings.TrimSpace(string(token))
 }
@@ -35,8 +35,7 @@ func unity(name, authorization string) Spec {
 			"server.authorization="+authorization+"\n"+
 			"server.external-local-roots=file://"+s.Path("data")+"\n")
 		s.WriteFile(tb, "etc/conf/hibernate.properties", "hibernate.connection.driver_class=org.h2.Driver\n"+
-			"hibernate.connection.url=jdbc:h2:mem:unity;DB_CLOSE_DELAY=-1\n"+
-			"hibernate.hbm2ddl.auto=update\n")
+			"hibernate.connection.url=jdbc:h2:mem:unity;DB_CLOSE_DELAY=-1\n")
 		s.WriteFile(tb, "etc/conf/server.log4j2.properties", quietLog4j)
 		cmd := s.java(tb, "java", "unity", []install.Artifact{{ID: "io.unitycatalog:unitycatalog-server:0.8.0"}})
 		cmd.Env = append(cmd.Env, "AWS_ENDPOINT_URL="+s.URL) // Keeps its AWS client on loopback.

@@ -101,7 +101,7 @@ func hive(name, image string, opts HiveOptions, release map[string]string, artif
 			"hive.hmshandler.retry.interval":     "10ms",
 			"hive.metastore.warehouse.dir":       "file:" + s.Path("warehouse"),
 		}
-		flags := []string{"--add-opens=java.base/java.net=ALL-UNNAMED", "-Dlog4j.configurationFile=log4j2.properties"}
+		flags := []string{"-Dlog4j.configurationFile=log4j2.properties"}
 		if kdc := opts.KDC; kdc != nil {
 			site["hadoop.security.authentication"] = "kerberos"
 			site["hive.metastore.sasl.enabled"] = "true"

@@ -27,10 +27,12 @@ func (s *Server) java(tb testing.TB, jvm, launcher string, artifacts []install.A
 	tb.Helper()
 	source, err := launchers.ReadFile("java/" + launcher + "/Launch.java")
 	check(tb, err)
-	classPath := s.Dir + ":" + install.Maven(tb, string(source), artifacts...)
+	loopback, err := launchers.ReadFile("java/Loopback.java")
+	check(tb, err)
+	classPath := s.Dir + ":" + install.Maven(tb, string(source)+string(loopback), artifacts...)
 	return proc.Command(jvm, slices.Concat(flags, []string{
 		"-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-		"-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + s.Dir,
+		"--add-opens=java.base/java.net=ALL-UNNAMED", "-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + s.Dir,
 		"-cp", classPath, "Launch", s.Port,
 	})...)
 }

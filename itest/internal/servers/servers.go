@@ -121,6 +121,7 @@ func (s *Server) Restart(tb testing.TB) {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+	s.checkLoopback(tb)
 }
 
 func (s *Server) ready() bool {
