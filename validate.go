@@ -149,7 +149,7 @@ func (op *Operation) validate(req reflect.Value) error {
 	case op.Group == GroupNamespaces || op.Name == OpListTables || op.Name == OpListAllTables:
 		return s.validate(req)
 	}
-	if r, ok := req.Addr().Interface().(*DescribeTableRequest); ok && r.Tag != "" && (r.Version != 0 || r.Branch != "" && r.Branch != "main") {
+	if r, ok := reflect.TypeAssert[*DescribeTableRequest](req.Addr()); ok && r.Tag != "" && (r.Version != 0 || r.Branch != "" && r.Branch != "main") {
 		return errors.New("tag: it cannot be combined with a version or a branch")
 	}
 	return s.validateTarget(req)

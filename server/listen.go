@@ -76,7 +76,7 @@ func (h *Handler) Serve(ctx context.Context, l net.Listener, tlsConfig *tls.Conf
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	err := s.Shutdown(ctx)
-	<-failed
+	_ = <-failed // It is http.ErrServerClosed.
 	if err != nil {
 		return fmt.Errorf("waiting for the requests in progress: %w", err)
 	}

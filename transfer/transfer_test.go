@@ -151,7 +151,7 @@ func TestADryRunAndAMissingSourceChangeNothing(t *testing.T) {
 	if _, err := transfer.Copy(t.Context(), from, to, transfer.Options{From: []string{"typo"}, To: []string{"x", "y"}}); !errors.Is(err, lancens.ErrNamespaceNotFound) {
 		t.Error(err)
 	}
-	for object := range lancens.Walk(t.Context(), to, nil) {
-		t.Errorf("the target holds %v", object)
+	for object, err := range lancens.Walk(t.Context(), to, nil) {
+		t.Errorf("the target holds %v, %v", object, err)
 	}
 }

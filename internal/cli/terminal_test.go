@@ -41,7 +41,7 @@ func TestCtrlCEndsACallThatHangs(t *testing.T) {
 		t.Fatalf("it ended before its call: %v\n%s", err, &stderr)
 	}
 	expect.NoError(t, cmd.Process.Signal(os.Interrupt))
-	<-ended
+	_ = <-ended // The exit code says more.
 	expect.Equal(t, cmd.ProcessState.ExitCode(), exitInterrupted)
 	expect.Equal(t, stderr.String(), "lancens: interrupted\n")
 }

@@ -59,7 +59,7 @@ func parseParameter(v reflect.Value, texts []string) error {
 	if slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
 		return errors.New("it is not valid UTF-8")
 	}
-	if list, ok := v.Addr().Interface().(*[]string); ok {
+	if list, ok := reflect.TypeAssert[*[]string](v.Addr()); ok {
 		*list = texts
 		return nil
 	}

@@ -2,6 +2,7 @@ package hive_test
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/lancens/lancens"
@@ -16,7 +17,7 @@ func (r release) tablesCross(t *testing.T) {
 	if r.major > 2 {
 		kind, db = "hive3", []string{"hive", "crossing"}
 	}
-	id := func(name string) []string { return append(db[:len(db):len(db)], name) }
+	id := func(name string) []string { return append(slices.Clip(db), name) }
 	ns := r.connect(t, kind)
 	createNamespace(t, ns, db...)
 	peer := python.Impls.Start(t, "testdata/peer.py")

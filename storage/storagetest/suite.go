@@ -245,7 +245,8 @@ func (s suite) listings() {
 	s.lists("", storage.ListOptions{After: "t/a", Recursive: true, Limit: 2}, "t/b/c", "t/d")
 	s.lists("t", storage.ListOptions{After: "a"}, "t/a", "t/b/", "t/d")
 	s.lists("t", storage.ListOptions{After: "z"})
-	for range s.store.List(s.Context(), "", everything) {
+	for _, err := range s.store.List(s.Context(), "", everything) {
+		s.expect("List", err, nil)
 		break // the runtime panics if the store goes on
 	}
 }

@@ -4,6 +4,8 @@
 // [Env.Run]), or stays alive and offers functions (see [Env.Start]).
 package python
 
+import "slices"
+
 // An Env is a list of pinned requirements. It is installed on first use.
 type Env []string
 
@@ -30,5 +32,5 @@ func Release(version string) Env {
 
 // With returns e with more requirements.
 func (e Env) With(requirements ...string) Env {
-	return append(e[:len(e):len(e)], requirements...)
+	return append(slices.Clip(e), requirements...)
 }

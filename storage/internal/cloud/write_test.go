@@ -91,8 +91,8 @@ func TestNoCommitWithoutAConditionalPut(t *testing.T) {
 		if matchesOnly(t, err, errors.ErrUnsupported); !strings.Contains(err.Error(), name+" put-if-absent") {
 			t.Errorf("Create = %v, want it to say that the store %s the condition", err, name)
 		}
-		for object := range bucket.objects.List(t.Context(), "", storage.ListOptions{}) {
-			t.Errorf("a store that %s the condition now holds %s", name, object.Key)
+		for object, err := range bucket.objects.List(t.Context(), "", storage.ListOptions{}) {
+			t.Errorf("a store that %s the condition now holds %s, %v", name, object.Key, err)
 		}
 	}
 }
