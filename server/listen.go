@@ -76,7 +76,9 @@ func (h *Handler) Serve(ctx context.Context, l net.Listener, tlsConfig *tls.Conf
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	err := s.Shutdown(ctx)
-	_ = <-failed // It is http.ErrServerClosed.
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	if err != nil {
 		return fmt.Errorf("waiting for the requests in progress: %w", err)
 	}

@@ -41,7 +41,9 @@ func TestCtrlCEndsACallThatHangs(t *testing.T) {
 		t.Fatalf("it ended before its call: %v\n%s", err, &stderr)
 	}
 	expect.NoError(t, cmd.Process.Signal(os.Interrupt))
-	_ = <-ended // The exit code says more.
+	if err := <-ended; err == nil {
+		t.Error("it ended with success")
+	}
 	expect.Equal(t, cmd.ProcessState.ExitCode(), exitInterrupted)
 	expect.Equal(t, stderr.String(), "lancens: interrupted\n")
 }
