@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -55,19 +56,32 @@ func once(tb testing.TB, kind string, recipe any, fill func(dir string)) string 
 // environments share large wheels.
 func Python(tb testing.TB, requirements ...string) string {
 	tb.Helper()
-	const pin = "uv==0.14.1"
-	uv := filepath.Join(once(tb, "uv", pin, func(dir string) {
-		run(tb, "python3", "-m", "pip", "install", "--quiet", "--target", dir, pin)
-	}), "bin", "uv")
-	python, err := exec.CommandContext(tb.Context(), uv, "python", "find", "--system", "--no-python-downloads").Output()
-	if err != nil {
-		tb.Fatalf("looking for the Python that .python-version names: %v", err)
-	}
-	interpreter := strings.TrimSpace(string(python))
+	uv, interpreter := pythonTools(tb)
 	return once(tb, "python", []any{interpreter, requirements}, func(dir string) {
 		run(tb, uv, "venv", "--quiet", "--no-project", "--python", interpreter, dir)
 		run(tb, uv, append([]string{"pip", "install", "--quiet", "--python", dir}, requirements...)...)
 	})
+}
+
+var foundTools struct {
+	sync.Mutex
+	uv, interpreter string
+}
+
+// pythonTools returns the paths of uv and of the interpreter. Only the first call
+// looks for them, since that starts several processes.
+func pythonTools(tb testing.TB) (uv, interpreter string) {
+	tb.Helper()
+	foundTools.Lock()
+	defer foundTools.Unlock()
+	if foundTools.interpreter == "" {
+		const pin = "uv==0.14.1"
+		foundTools.uv = filepath.Join(once(tb, "uv", pin, func(dir string) {
+			run(tb, "python3", "-m", "pip", "install", "--quiet", "--target", dir, pin)
+		}), "bin", "uv")
+		foundTools.interpreter = run(tb, foundTools.uv, "python", "find", "--system", "--no-python-downloads")
+	}
+	return foundTools.uv, foundTools.interpreter
 }
 
 // Conda returns a prefix with the given conda-forge packages.
@@ -87,12 +101,17 @@ func NPM(tb testing.TB, packages ...string) string {
 	return filepath.Join(dir, "node_modules", ".bin")
 }
 
-func run(tb testing.TB, name string, args ...string) {
+// run returns a command's standard output, without the spaces around it.
+func run(tb testing.TB, name string, args ...string) string {
 	tb.Helper()
+	var stderr strings.Builder
 	cmd := exec.CommandContext(tb.Context(), name, args...)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		tb.Fatalf("%s: %v\n%s", cmd, err, out)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		tb.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
 	}
+	return strings.TrimSpace(string(out))
 }
 
 func check(tb testing.TB, err error) {
